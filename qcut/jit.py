@@ -1,0 +1,119 @@
+"""How qcut compiles: the two decorators, and a disk cache that never serves stale code.
+
+Numba's own cache watches only the file that defines a kernel, so editing or upgrading a callee
+in another file would leave old machine code in use. This one is keyed on every project source
+that can reach the kernel: its module, the modules of its arguments' classes, and all that those
+import at top level. Kernel modules therefore use absolute imports.
+"""
+
+import functools
+import hashlib
+import pickle
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import serialize, types
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+from qcut.files import replacing
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_PACKAGES = ("qcut", "rl")
+_IMPORT = re.compile(rb"^(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    # Numba raises RuntimeError when no folder is writable: then each process compiles afresh.
+    with suppress(RuntimeError):
+        if compiled is not function:  # NUMBA_DISABLE_JIT hands the function back
+            compiled._cache = _SourceKeyedCache(function)
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Mark a small function for inlining into kernels. From Python it runs as plain Python."""
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
+
+
+class _SourceKeyedCache(FunctionCache):
+    """One file for each signature: a digest of the sources, then the machine code.
+
+    A single file is replaced atomically, so processes that compile at once cannot mix entries.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        path, digest = self._entry(sig, target_context.codegen())
+        try:
+            content = path.read_bytes()
+        except OSError:
+            return None
+        if not content.startswith(digest):
+            return None
+        target_context.refresh()
+        return self._impl.rebuild(target_context, pickle.loads(content[len(digest) :]))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # A user's own class can change without our knowing.
+        if all(map(_is_ours, self._modules(sig))) and self._impl.check_cachable(data):
+            path, digest = self._entry(sig, data.codegen)
+            with suppress(OSError), replacing(path) as scratch:
+                scratch.write_bytes(digest + serialize.dumps(self._impl.reduce(data)))
+
+    def _modules(self, sig: Any) -> set[str]:
+        return {self._py_func.__module__, *_class_modules(getattr(sig, "args", sig))}
+
+    def _entry(self, sig: Any, codegen: Any) -> tuple[Path, bytes]:
+        modules = self._modules(sig)
+        variant = (str(sig), sorted(modules), codegen.magic_tuple(), numba.config.BOUNDSCHECK)
+        name = hashlib.sha256(repr(variant).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(numba.__version__.encode())
+        for module in sorted(_imported_by(modules)):
+            digest.update(_source(module))
+        return Path(self.cache_path, f"{self._impl.filename_base}.{name}.nbc"), digest.digest()
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] in _PACKAGES
+
+
+def _class_modules(argument_types: Iterable[Any]) -> Iterator[str]:
+    """The modules that define the named tuples and compiled functions among the arguments."""
+    for argument in argument_types:
+        if isinstance(argument, types.BaseNamedTuple):
+            yield argument.instance_class.__module__
+        if isinstance(argument, types.BaseTuple):
+            yield from _class_modules(argument)
+        if isinstance(argument, types.Dispatcher):
+            yield argument.dispatcher.py_func.__module__
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    """The text of one of our modules; empty for any other name."""
+    stem = _ROOT.joinpath(*module.split("."))
+    files = (stem.with_suffix(".py"), stem / "__init__.py") if _is_ours(module) else ()
+    return next((file.read_bytes() for file in files if file.is_file()), b"")
+
+
+def _imported_by(modules: Iterable[str]) -> set[str]:
+    """The given modules and all that they import at top level, directly or not."""
+    found: set[str] = set()
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module in found:
+            continue
+        found.add(module)
+        for plain, parent, names in _IMPORT.findall(_source(module)):
+            waiting.append((plain or parent).decode())
+            waiting += [f"{parent.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
+    return {module for module in found if _source(module)}
