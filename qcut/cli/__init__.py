@@ -1,0 +1,13 @@
+"""The `qcut` command. Each subcommand is one file, which imports its heavy parts when it runs."""
+
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from qcut import terminal
+
+COMMANDS: list[Callable[..., None]] = []
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    summary = "Find the regions and bottlenecks in logged trajectories, and exact minimum cuts."
+    terminal.run("qcut", summary, COMMANDS, arguments)

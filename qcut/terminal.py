@@ -1,0 +1,164 @@
+"""What both commands share: consoles, safe text, progress bars and exit statuses.
+
+Rich, Typer and Numba are imported on first use, so `--help` and library callers do not wait.
+"""
+
+from __future__ import annotations
+
+import functools
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from qcut.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Set only while a command runs on a terminal.
+_bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
+
+
+def run(
+    name: str,
+    summary: str,
+    commands: Sequence[Callable[..., None]],
+    arguments: Sequence[str] | None = None,
+) -> NoReturn:
+    """Run a program whose subcommands are these Typer functions, and exit.
+
+    Bad input and unusable files end with a message and status 2. A command that finds a claim
+    wrong raises `typer.Exit(1)`.
+    """
+    import typer
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app = typer.Typer(
+        help=summary,
+        callback=lambda: None,  # keeps a lone command a subcommand
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for command in commands:
+        app.command()(_reporting()(command))
+    try:
+        typer.main.get_command(app).main(arguments, prog_name=name)
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        _fail("The machine ran out of memory. Try a smaller input.")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    sys.exit(0)
+
+
+@functools.cache
+def console(stderr: bool = False) -> Console:
+    """A console that reads no markup in strings. Pass users' text through `printable` first."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def printable(value: object) -> str:
+    """The value as one line of text, with escape codes and other controls spelled out."""
+    text = str(value)
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 state', '1,200 states'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(message: str) -> None:
+    """Say something on standard error, apart from the command's result."""
+    lines = "\n".join(map(printable, message.split("\n")))
+    console(stderr=True).print(lines, soft_wrap=True)
+
+
+def print_json(result: object) -> None:
+    """Print one JSON value. NumPy values become plain ones, and other objects their text."""
+    print(json.dumps(result, allow_nan=False, default=_plain))
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Show a bar for the block's work, and yield the function that advances it by an amount.
+
+    Any code may call this: nothing is drawn unless a command is running on a terminal.
+    """
+    bars = _bars.get()
+    if bars is None:
+        yield lambda amount: None
+        return
+    task = bars.add_task(printable(description), total=total)
+    bars.start()
+    try:
+        yield functools.partial(bars.advance, task)
+    finally:
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    """Switch on the progress bars and the compiler's notice, for the length of one command."""
+    from numba.core import event
+
+    class CompileNotice(event.Listener):
+        given = False
+
+        def on_start(self, _: object) -> None:
+            if not self.given:
+                self.given = True
+                note("Compiling for this machine. This takes some seconds, on the first run only.")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    token = _bars.set(_new_bars() if sys.stderr.isatty() else None)
+    try:
+        with event.install_listener("numba:compile", CompileNotice()):
+            yield
+    finally:
+        _bars.reset(token)
+
+
+def _new_bars() -> Progress:
+    from rich import progress as bars
+
+    return bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+
+
+def _plain(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _fail(message: str) -> NoReturn:
+    note(f"Error: {message}")
+    sys.exit(BAD_INPUT)

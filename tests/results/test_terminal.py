@@ -1,0 +1,68 @@
+import io
+import subprocess
+import sys
+
+import numba
+import pytest
+
+from qcut import InputError, terminal
+
+
+def status_of(command):
+    with pytest.raises(SystemExit) as stop:
+        terminal.run("tool", "A tool.", [command], [command.__name__])
+    return stop.value.code
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"),
+    [
+        (InputError("No [red] \x1b[2J column."), 2, "Error: No [red] \\x1b[2J column.\n"),
+        (
+            PermissionError(13, "Permission denied", "a.csv"),
+            2,
+            "Error: a.csv: Permission denied.\n",
+        ),
+        (KeyboardInterrupt(), 130, ""),
+    ],
+)
+def test_a_failure_ends_with_a_status_and_no_traceback(capsys, error, status, message):
+    def fail():
+        raise error
+
+    assert status_of(fail) == status
+    assert capsys.readouterr().err == message
+
+
+def test_compiling_is_announced_once(capsys):
+    def work():
+        numba.njit(lambda: 1)()
+        numba.njit(lambda: 2)()
+
+    assert status_of(work) == 0
+    assert capsys.readouterr().err.count("Compiling") == (0 if numba.config.DISABLE_JIT else 1)
+
+
+@pytest.mark.parametrize("on_terminal", [True, False])
+def test_progress_is_drawn_on_a_terminal_only(monkeypatch, on_terminal):
+    class Stream(io.StringIO):
+        def isatty(self):
+            return on_terminal
+
+    def work():
+        with terminal.progress("Reading [red]", total=2) as advance:
+            advance(1)
+
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", Stream())
+    monkeypatch.setattr(terminal, "console", terminal.console.__wrapped__)
+    assert status_of(work) == 0
+    assert ("Reading [red]" in sys.stderr.getvalue()) == on_terminal
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "qcut", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "numba", "pyarrow", "scipy", "matplotlib"}
