@@ -4,3 +4,6 @@ from .logs.discretisers import Cells as Cells
 from .logs.discretisers import Discretiser as Discretiser
 from .logs.discretisers import Grid as Grid
 from .logs.discretisers import KMeans as KMeans
+from .logs.graph import TransitionGraph as TransitionGraph
+from .logs.log import Log as Log
+from .logs.states import States as States
