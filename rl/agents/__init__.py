@@ -1,0 +1,1 @@
+"""Tabular learners, and the loop that runs them."""

@@ -1,0 +1,110 @@
+"""The one learning loop. It runs compiled on a table, and as it stands on a live environment."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from qcut.jit import step
+from rl.agents.protocol import Agent, Clock, Transition
+from rl.compiled import compiled_methods
+
+if TYPE_CHECKING:
+    from rl.domains.domain import World
+
+STEP_RECORD = np.dtype(
+    [
+        ("state", np.int32),
+        ("action", np.int32),
+        ("reward", np.float64),
+        ("next_state", np.int32),
+        ("terminated", np.bool_),
+        ("truncated", np.bool_),
+    ],
+    align=True,
+)
+
+
+@compiled_methods
+class Schedule(NamedTuple):
+    """How many episodes of what length, with exploration falling linearly over them."""
+
+    episodes: int
+    max_steps: int
+    epsilon: float
+    final_epsilon: float
+
+    def clock(self, episode: int, steps: int) -> Clock:
+        progress = episode / max(self.episodes - 1, 1)
+        return Clock(episode, steps, self.epsilon + progress * (self.final_epsilon - self.epsilon))
+
+
+class Tally(NamedTuple):
+    """What the loop counts: steps and reward for each episode, and arrivals in each state."""
+
+    steps: NDArray[np.int64]
+    rewards: NDArray[np.float64]
+    visits: NDArray[np.int64]
+
+
+class Place(NamedTuple):
+    """Where the loop stopped. The episode's entry in the tally says how far into it."""
+
+    episode: int
+    state: int
+
+
+@step
+def take_step(world: World, state: int, action: int, clock: Clock, max_steps: int) -> Transition:
+    next_state, reward, terminated, truncated = world.step(state, action)
+    truncated = (truncated or clock.step + 1 >= max_steps) and not terminated
+    return Transition(state, action, reward, next_state, terminated, truncated)
+
+
+def take_steps(
+    world: World,
+    agent: Agent,
+    schedule: Schedule,
+    tally: Tally,
+    place: Place,
+    last_episode: int,
+    budget: int,
+    tape: NDArray[np.void],
+    rng: Generator,
+) -> tuple[int, int, int]:
+    """Go on until `last_episode` is due or `budget` steps are taken, recording if there is tape.
+
+    Returns the new place and the steps taken. Stopping and resuming changes nothing.
+    """
+    episode, state = place
+    taken = 0
+    while episode < last_episode and taken < budget:
+        clock = schedule.clock(episode, tally.steps[episode])
+        if clock.step == 0:
+            state = world.reset()
+        move = take_step(world, state, agent.act(state, clock, rng), clock, schedule.max_steps)
+        agent.learn(move, clock, rng)
+
+        tally.steps[episode] += 1
+        tally.rewards[episode] += move.reward
+        tally.visits[move.next_state] += 1
+        if len(tape):
+            _record(tape[taken], move)
+        taken += 1
+        state = move.next_state
+        if move.terminated or move.truncated:
+            episode += 1
+    return episode, state, taken
+
+
+@step
+def _record(record: np.void, move: Transition) -> None:
+    record["state"] = move.state
+    record["action"] = move.action
+    record["reward"] = move.reward
+    record["next_state"] = move.next_state
+    record["terminated"] = move.terminated
+    record["truncated"] = move.truncated

@@ -1,0 +1,66 @@
+"""Choosing actions from a table of values."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from qcut.jit import step
+from rl.agents.protocol import Clock, Shaper, Transition
+from rl.compiled import compiled_methods
+
+Values = NDArray[np.float64]
+
+
+@step
+def random_below(count: int, rng: Generator) -> int:
+    return int(rng.random() * count)
+
+
+@step
+def best_action(q: Values, state: int) -> int:
+    """The first action of the highest value."""
+    best = 0
+    for action in range(1, q.shape[1]):
+        if q[state, action] > q[state, best]:
+            best = action
+    return best
+
+
+@step
+def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) -> int:
+    """An action of the highest value plus the shaper's bias. Ties are broken at random."""
+    best, highest, ties = 0, -np.inf, 0
+    for action in range(q.shape[1]):
+        value = q[state, action] + shaper.bias(state, action, clock)
+        if value > highest:
+            best, highest, ties = action, value, 1
+        elif value == highest:
+            ties += 1
+    if ties > 1:
+        passed_over = random_below(ties, rng)
+        while passed_over:
+            best += 1
+            passed_over -= q[state, best] + shaper.bias(state, best, clock) == highest
+    return best
+
+
+@step
+def epsilon_greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) -> int:
+    if rng.random() < clock.epsilon:
+        return random_below(q.shape[1], rng)
+    return greedy(q, state, shaper, clock, rng)
+
+
+@compiled_methods
+class RandomWalk(NamedTuple):
+    """Acts at random and learns nothing."""
+
+    n_actions: int
+
+    def act(self, state: int, clock: Clock, rng: Generator) -> int:
+        return random_below(self.n_actions, rng)
+
+    def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        pass

@@ -1,0 +1,103 @@
+"""Temporal-difference control: Q-learning, Sarsa and Sarsa(lambda) (thesis, sections 2.3-2.5)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from qcut.jit import step
+from rl.agents.policy import Values, best_action, epsilon_greedy
+from rl.agents.protocol import Clock, Shaper, Transition
+from rl.agents.traces import Traces
+from rl.compiled import compiled_methods
+from rl.shapers.basic import UNSHAPED
+
+
+@step
+def td_error(q: Values, move: Transition, reward: float, next_action: int, gamma: float) -> float:
+    """r + gamma Q(s', a') - Q(s, a), where a terminal s' is worth nothing."""
+    future = 0.0 if move.terminated else q[move.next_state, next_action]
+    return reward + gamma * future - q[move.state, move.action]
+
+
+@step
+def td_update(
+    q: Values, move: Transition, reward: float, next_action: int, alpha: float, gamma: float
+) -> None:
+    q[move.state, move.action] += alpha * td_error(q, move, reward, next_action, gamma)
+
+
+@compiled_methods
+class QLearning(NamedTuple):
+    """Learns the values of the greedy policy, whatever it does (Watkins, 1989)."""
+
+    q: Values
+    alpha: float
+    gamma: float
+    shaper: Shaper = UNSHAPED
+
+    def act(self, state: int, clock: Clock, rng: Generator) -> int:
+        return epsilon_greedy(self.q, state, self.shaper, clock, rng)
+
+    def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        best = best_action(self.q, move.next_state)
+        td_update(self.q, move, self.shaper.reward(move, best), best, self.alpha, self.gamma)
+
+
+@compiled_methods
+class Sarsa(NamedTuple):
+    """Learns the values of the policy that it follows (Rummery and Niranjan, 1994)."""
+
+    q: Values
+    alpha: float
+    gamma: float
+    shaper: Shaper
+    next_action: NDArray[np.int64]
+
+    @classmethod
+    def new(cls, q: Values, alpha: float, gamma: float, shaper: Shaper = UNSHAPED) -> Sarsa:
+        return cls(q, alpha, gamma, shaper, np.zeros(1, np.int64))
+
+    def act(self, state: int, clock: Clock, rng: Generator) -> int:
+        if clock.step == 0:
+            self.choose(state, clock, rng)
+        return self.next_action[0]
+
+    def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        self.choose(move.next_state, clock, rng)
+        self.q[move.state, move.action] += self.correction(move)
+
+    def choose(self, state: int, clock: Clock, rng: Generator) -> None:
+        self.next_action[0] = epsilon_greedy(self.q, state, self.shaper, clock, rng)
+
+    def correction(self, move: Transition) -> float:
+        """Alpha times the error, given the action chosen for the next state."""
+        reward = self.shaper.reward(move, self.next_action[0])
+        return self.alpha * td_error(self.q, move, reward, self.next_action[0], self.gamma)
+
+
+@compiled_methods
+class SarsaLambda(NamedTuple):
+    """Sarsa that shares each correction among the pairs that led to it (Singh and Sutton, 1996)."""
+
+    sarsa: Sarsa
+    traces: Traces
+    accumulating: bool
+
+    @classmethod
+    def new(cls, sarsa: Sarsa, trace_decay: float, accumulating: bool = False) -> SarsaLambda:
+        return cls(sarsa, Traces.empty(sarsa.q, sarsa.gamma * trace_decay), accumulating)
+
+    def act(self, state: int, clock: Clock, rng: Generator) -> int:
+        if clock.step == 0:
+            self.traces.clear()
+        return self.sarsa.act(state, clock, rng)
+
+    def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        self.sarsa.choose(move.next_state, clock, rng)
+        kept = self.traces.of(move.state, move.action) if self.accumulating else 0.0
+        self.traces.set(move.state, move.action, kept + 1.0)
+        self.traces.credit(self.sarsa.q, self.sarsa.correction(move))

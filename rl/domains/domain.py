@@ -1,0 +1,61 @@
+"""What an experiment needs to know about the task."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl.domains.live import LiveWorld
+
+if TYPE_CHECKING:
+    import gymnasium as gym
+
+    from rl.domains.table import Table
+
+
+class World(Protocol):
+    """An environment as the learning loop sees it: states and actions are numbers from 0."""
+
+    def reset(self) -> int:
+        """Begin an episode, and return its first state."""
+
+    def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+        """The next state, the reward, and whether the episode terminated or was truncated."""
+
+    def copy(self, number: int) -> World:
+        """A world for one of several agents that are in mid-episode at the same time."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Domain:
+    """A task: a `table` that runs compiled, or else a `make_env` whose environments run live."""
+
+    name: str
+    n_states: int
+    n_actions: int
+    table: Table | None = None
+    make_env: Callable[[], gym.Env] | None = None
+    cells: NDArray[np.integer] | None = None
+    """Each state's row and column, where the task is a grid."""
+    draw: Callable[[int], NDArray[np.str_]] | None = None
+    """A state as a rectangle of letters."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that suit this task."""
+
+    @classmethod
+    def of_table(cls, name: str, table: Table, **details: Any) -> Domain:
+        return cls(name, table.n_states, table.n_actions, table, **details)
+
+    def world(self, rng: np.random.Generator) -> World:
+        if self.table is not None:
+            return self.table.world(rng)
+        assert self.make_env is not None
+        return LiveWorld(self.make_env, rng)
+
+    def __repr__(self) -> str:
+        kind = "live" if self.table is None else "compiled"
+        return f"Domain({self.name!r}, {self.n_states:,} states, {self.n_actions} actions, {kind})"

@@ -1,0 +1,76 @@
+"""Other people's Gymnasium environments as domains."""
+
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
+
+from rl.domains.domain import Domain
+from rl.domains.env import TableEnv
+from rl.domains.live import count_actions, numbering
+from rl.domains.table import Table
+
+_PLAIN_WRAPPERS = (OrderEnforcing, PassiveEnvChecker, TimeLimit)
+
+
+def gymnasium_domain(name: str, make_env: Callable[[], gym.Env]) -> Domain:
+    """A table where one tells the whole truth about the environment, or else a live domain."""
+    with make_env() as env:
+        n_states, _ = numbering(env.observation_space)
+        n_actions = count_actions(env.action_space)
+        limit = env.spec and env.spec.max_episode_steps
+        return Domain(
+            name,
+            n_states,
+            n_actions,
+            table=_table_of(env),
+            make_env=make_env,
+            cells=_cells_of(env) if _is_plain(env) else None,
+            defaults={"max_steps": limit} if limit else {},
+        )
+
+
+def _is_plain(env: gym.Env) -> bool:
+    while isinstance(env, gym.Wrapper):
+        if type(env) not in _PLAIN_WRAPPERS:
+            return False
+        env = env.env
+    return True
+
+
+def _table_of(env: gym.Env) -> Table | None:
+    core: Any = env.unwrapped
+    if not _is_plain(env):
+        return None
+    if type(core) is TableEnv:
+        return core.domain.table
+    # A subclass may step in its own way, and Taxi's fickle passenger is not in `P`.
+    if type(core) not in (CliffWalkingEnv, FrozenLakeEnv, TaxiEnv):
+        return None
+    if getattr(core, "fickle_passenger", False):
+        return None
+    outcomes = [list(core.P[state].values()) for state in range(len(core.P))]
+    width = max(len(listed) for state in outcomes for listed in state)
+    padded = np.array(
+        [
+            [listed + [(0, *listed[-1][1:])] * (width - len(listed)) for listed in state]
+            for state in outcomes
+        ],
+        np.float64,
+    )
+    probability, next_state, reward, terminated = np.moveaxis(padded, -1, 0).copy()
+    start = np.asarray(core.initial_state_distrib, np.float64)
+    return Table(probability, next_state.astype(np.int32), reward, terminated.astype(bool), start)
+
+
+def _cells_of(env: gym.Env) -> np.ndarray | None:
+    core = env.unwrapped
+    if isinstance(core, TableEnv):
+        return core.domain.cells
+    if isinstance(core, FrozenLakeEnv | CliffWalkingEnv):
+        shape = core.desc.shape if isinstance(core, FrozenLakeEnv) else core.shape
+        return np.argwhere(np.ones(shape))
+    return None

@@ -1,0 +1,1 @@
+"""Running methods over many seeds, and reporting what they did."""

@@ -1,0 +1,1 @@
+"""Whole learning methods: each is a function that spends one `Run`."""
