@@ -1,0 +1,1 @@
+"""Flows and cuts on networks whose nodes are numbered from zero."""
