@@ -14,6 +14,8 @@ from numba import types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import overload_method
 
+from qcut.jit import Function, kernel
+
 Class = TypeVar("Class", bound=type)
 
 # Numba attaches a method to all named tuples at once, where it would hide any field or method of
@@ -28,6 +30,17 @@ def compiled_methods(cls: Class) -> Class:
             _aliases[cls, name] = f"{name} ({len(_aliases)})"
             _expose(member, _aliases[cls, name])
     return cls
+
+
+def loop_kernel(function: Function) -> Function:
+    """A kernel that counts no references, and so may not create arrays, nor may what it calls.
+
+    Counting them for every array in a nested tuple would take most of each step's time.
+    """
+    compiled = kernel(function)
+    if compiled is not function:
+        compiled.targetoptions["_nrt"] = False  # type: ignore[attr-defined]
+    return compiled
 
 
 def _expose(method: Callable[..., Any], alias: str) -> None:
