@@ -7,3 +7,7 @@ from .logs.discretisers import KMeans as KMeans
 from .logs.graph import TransitionGraph as TransitionGraph
 from .logs.log import Log as Log
 from .logs.states import States as States
+from .segmentation.boundaries import Bottleneck as Bottleneck
+from .segmentation.boundaries import Boundary as Boundary
+from .segmentation.methods import segment as segment
+from .segmentation.result import Segmentation as Segmentation

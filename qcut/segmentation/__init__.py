@@ -1,0 +1,1 @@
+"""Dividing a transition graph into segments."""

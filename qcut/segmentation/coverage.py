@@ -1,0 +1,37 @@
+"""How well a log covers its states."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from qcut.logs.graph import TransitionGraph
+
+FAIR, THIN = 0.01, 0.05
+"""The chances of a new transition from which coverage is called fair, and thin."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Steps that stay in place are not counted.
+
+    `novelty` is the share of steps whose transition was seen only once, which estimates the
+    chance that the next step would be one never seen (Good-Turing).
+    """
+
+    median_visits: float
+    seen_once: int
+    novelty: float
+
+    @property
+    def verdict(self) -> Literal["good", "fair", "thin"]:
+        return "good" if self.novelty < FAIR else "fair" if self.novelty < THIN else "thin"
+
+
+def measure_coverage(graph: TransitionGraph) -> Coverage:
+    arcs = graph.counts.tocoo()
+    moves = arcs.row != arcs.col
+    counts = arcs.data[moves]
+    visits = np.bincount(arcs.col[moves], counts, graph.n_states) + graph.start_counts
+    novelty = np.count_nonzero(counts == 1) / counts.sum() if len(counts) else 1
+    return Coverage(float(np.median(visits)), int((visits <= 1).sum()), float(novelty))

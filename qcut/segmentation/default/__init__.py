@@ -1,0 +1,1 @@
+"""The default method: grow regions, cut them, and judge their boundaries."""

@@ -1,0 +1,122 @@
+"""Nested segmentations, from one segment up, with a given segmentation as one of the levels.
+
+Coarser levels come from cutting the graph of the given segments, and finer ones from cutting the
+segments themselves. Either way the strongest cut on offer is taken first.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.segmentation.bisecting import bisect, normalised_cut
+from qcut.segmentation.regions import contract, select
+from qcut.segmentation.weights import Labels, Weights
+
+LINES = 3
+"""Directions in which each part is tried."""
+
+LEAST_SHARE = 1 / 16
+"""The least of a part's volume that a cut aims to leave on each side. It keeps the tree shallow."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hierarchy:
+    """A sequence of cuts. Cut j takes part j out of part `parents[j]`; entry 0 is the whole.
+
+    `scores[j]` is one over the normalised cut: higher is stronger, and infinite where no
+    transition crosses. `leaves` holds each state's part after the last cut. Level `base` is the
+    segmentation around which the hierarchy was built.
+    """
+
+    leaves: NDArray[np.int32]
+    parents: NDArray[np.int32]
+    scores: NDArray[np.float64]
+    base: int
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.parents)
+
+    def level(self, k: int) -> NDArray[np.int32]:
+        """Each state's part, from 0 to k - 1, after the first k - 1 cuts."""
+        return _owners(self.parents, k)[self.leaves]
+
+    def __repr__(self) -> str:
+        return f"Hierarchy(levels 1 to {self.n_levels:,}, built around {self.base:,})"
+
+
+def coarser_levels(weights: Weights, labels: NDArray[np.int32]) -> Hierarchy:
+    """The levels from one segment up to these labels."""
+    graph = contract(weights, labels.astype(np.uint32)).graph
+    whole = Hierarchy(np.zeros(graph.n_nodes, np.int32), np.zeros(1, np.int32), np.zeros(1), 1)
+    tree = finer_levels(graph, whole, graph.n_nodes)
+    return Hierarchy(tree.leaves[labels], tree.parents, tree.scores, graph.n_nodes)
+
+
+def finer_levels(weights: Weights, tree: Hierarchy, n_levels: int) -> Hierarchy:
+    """The hierarchy, cut on to at least this many levels. The levels that it had stay the same."""
+    known = tree.n_levels
+    if n_levels <= known:
+        return tree
+    cuts = _Cuts(weights, tree.leaves.astype(np.uint32), known)
+    chosen = cuts.strongest(n_levels - known)
+    # Renumber the new parts: the chosen in the order of choosing, and the rest after them.
+    rest = np.setdiff1d(np.arange(known, len(cuts.parents)), chosen)
+    order = np.concatenate([np.arange(known), chosen, rest])
+    number = np.argsort(order).astype(np.int32)
+    parents = number[cuts.parents[order]]
+    return Hierarchy(
+        _owners(parents, n_levels)[number[cuts.labels]],
+        np.concatenate([tree.parents, parents[known:n_levels]]),
+        np.concatenate([tree.scores, cuts.scores[chosen]]),
+        tree.base,
+    )
+
+
+class _Cuts:
+    """Cuts on offer, found a generation at a time. Each is known by the new part that it makes."""
+
+    def __init__(self, weights: Weights, labels: Labels, n_parts: int) -> None:
+        self.weights, self.labels, self.n_given = weights, labels, n_parts
+        self.parents = np.arange(n_parts)
+        self.scores = np.zeros(n_parts)
+        # A cut must wait for those that made its part, so it ranks no higher than they do.
+        self.ranks = np.full(n_parts, np.inf)
+        self.latest = np.arange(n_parts)  # for each part, the last cut that shaped it
+
+    def strongest(self, count: int) -> NDArray[np.intp]:
+        """The cuts that taking the strongest on offer, again and again, would make."""
+        while True:
+            chosen = self.n_given + np.argsort(-self.ranks[self.n_given :], kind="stable")[:count]
+            made = np.arange(len(self.parents)) < self.n_given
+            made[chosen[: count - 1]] = True
+            uncut = made[self.latest] & (np.bincount(self.labels) > 1)
+            if not uncut.any():
+                return chosen
+            self._cut(np.flatnonzero(uncut))
+
+    def _cut(self, parts: NDArray[np.intp]) -> None:
+        nodes = np.flatnonzero(np.isin(self.labels, parts))
+        local = np.searchsorted(parts, self.labels[nodes]).astype(np.uint32)
+        halves = bisect(select(self.weights, nodes), local, LEAST_SHARE, LINES)
+        new = len(self.parents) + np.arange(len(parts))
+        leaving = halves.labels % 2 == 1
+        self.labels[nodes[leaving]] = new[local[leaving]]
+        with np.errstate(divide="ignore"):
+            scores = 1 / normalised_cut(halves.cut, halves.volumes)
+        self.parents = np.concatenate([self.parents, parts])
+        self.scores = np.concatenate([self.scores, scores])
+        ranks = np.minimum(scores, self.ranks[self.latest[parts]])
+        self.ranks = np.concatenate([self.ranks, ranks])
+        self.latest = np.concatenate([self.latest, new])
+        self.latest[parts] = new
+
+
+def _owners(parents: NDArray[np.int32], k: int) -> NDArray[np.int32]:
+    """For each part, the one among the first k that it was cut from."""
+    owners = parents.copy()
+    owners[:k] = np.arange(k)
+    while owners.max() >= k:
+        owners = owners[owners]
+    return owners

@@ -1,0 +1,122 @@
+"""A division of nodes into regions, and the graph that has one node for each region."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.flow.union_find import number_sets, union
+from qcut.jit import kernel
+from qcut.segmentation.weights import LEFT_OUT, Labels, Weights
+
+
+class Regions(NamedTuple):
+    labels: Labels
+    graph: Weights
+    """The regions' totals, and the summed edges between them."""
+    first: NDArray[np.uint32]
+    rim: NDArray[np.uint32]
+    """rim[first[r]:first[r + 1]] holds every node of region r that touches another region."""
+
+
+def contract(weights: Weights, labels: Labels, on_rim: NDArray[np.bool_] | None = None) -> Regions:
+    """Sum up each region, leaving out the nodes labelled LEFT_OUT.
+
+    `on_rim` marks the nodes that may touch another region; only their arcs are read. It is
+    narrowed in place to those that do.
+    """
+    on_rim = np.ones(len(labels), bool) if on_rim is None else on_rim
+    # Adding 1 wraps LEFT_OUT round to 0.
+    n_regions = int((labels + np.uint32(1)).max(initial=0))
+    first, totals = np.zeros(n_regions + 1, np.uint32), np.zeros((n_regions, 4))
+    rim = np.empty(len(labels), np.uint32)
+    most_arcs = _gather_rims(weights, labels, on_rim, first, rim, totals)
+    head = np.empty(most_arcs, np.uint32)
+    capacity, crossings = np.empty(most_arcs, np.float32), np.empty(most_arcs, np.float32)
+    graph = Weights(np.zeros_like(first), head, capacity, crossings, totals)
+    _sum_arcs(weights, Regions(labels, graph, first, rim), on_rim, np.zeros_like(first))
+    used = slice(graph.first[-1])
+    graph = Weights(graph.first, head[used], capacity[used], crossings[used], totals)
+    return Regions(labels, graph, first, rim)
+
+
+def select(weights: Weights, nodes: NDArray[np.integer]) -> Weights:
+    """The graph on these nodes alone, numbered in the order given."""
+    position = np.full(weights.n_nodes, LEFT_OUT)
+    position[nodes] = np.arange(len(nodes), dtype=np.uint32)
+    return contract(weights, position).graph
+
+
+def connected_pieces(weights: Weights, labels: Labels) -> Labels:
+    """A number for each connected piece of each region, in order of first node."""
+    pieces = np.arange(len(labels), dtype=np.uint32)
+    _join_within_regions(weights, labels, pieces)
+    return pieces
+
+
+def in_order_of_appearance(labels: NDArray[np.integer]) -> NDArray[np.int32]:
+    """The same regions, numbered from 0 in order of first node."""
+    first_node = np.full(int(labels.max(initial=0)) + 1, len(labels))
+    np.minimum.at(first_node, labels, np.arange(len(labels)))
+    return np.argsort(np.argsort(first_node)).astype(np.int32)[labels]
+
+
+@kernel
+def _gather_rims(
+    weights: Weights,
+    labels: Labels,
+    on_rim: np.ndarray,
+    first: np.ndarray,
+    rim: np.ndarray,
+    totals: np.ndarray,
+) -> int:
+    """Counting-sort the rim nodes by region, add up the totals, and count the rims' arcs."""
+    n_arcs = 0
+    for node, region in enumerate(labels):
+        if region != LEFT_OUT:
+            for column in range(4):
+                totals[region, column] += weights.totals[node, column]
+            first[region] += on_rim[node]
+    for region in range(len(totals)):
+        first[region + 1] += first[region]
+    for node in range(len(labels) - 1, -1, -1):
+        if on_rim[node] and labels[node] != LEFT_OUT:
+            first[labels[node]] -= 1
+            rim[first[labels[node]]] = node
+            n_arcs += np.int64(weights.first[node + 1]) - np.int64(weights.first[node])
+    return n_arcs
+
+
+@kernel
+def _sum_arcs(weights: Weights, regions: Regions, on_rim: np.ndarray, end_of: np.ndarray) -> None:
+    """Fill the region graph. end_of[r] is one past the latest arc that leads to region r."""
+    labels, (first, head, capacity, crossings, totals), rim_first, rim = regions
+    n_arcs = 0
+    for region in range(len(totals)):
+        begin = n_arcs
+        for position in range(rim_first[region], rim_first[region + 1]):
+            node, touches = rim[position], False
+            for arc in range(weights.first[node], weights.first[node + 1]):
+                other = labels[weights.head[arc]]
+                if other == region or other == LEFT_OUT:
+                    continue
+                touches = True
+                if end_of[other] <= begin:
+                    head[n_arcs], capacity[n_arcs], crossings[n_arcs] = other, 0, 0
+                    n_arcs += 1
+                    end_of[other] = n_arcs
+                slot = np.uint32(end_of[other] - 1)
+                capacity[slot] += weights.capacity[arc]
+                crossings[slot] += weights.crossings[arc]
+            on_rim[node] = touches
+        first[region + 1] = n_arcs
+
+
+@kernel
+def _join_within_regions(weights: Weights, labels: Labels, parent: np.ndarray) -> None:
+    for node in range(len(labels)):
+        for arc in range(weights.first[node], weights.first[node + 1]):
+            other = weights.head[arc]
+            if other < node and labels[other] == labels[node] and parent[other] != parent[node]:
+                union(parent, node, np.int64(other))
+    number_sets(parent)

@@ -1,0 +1,177 @@
+"""What every segmentation method returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from qcut.errors import InputError
+from qcut.logs.graph import TransitionGraph
+from qcut.logs.states import States
+from qcut.segmentation.boundaries import (
+    Bottleneck,
+    Boundary,
+    Contacts,
+    find_contacts,
+    name_bottlenecks,
+    name_boundaries,
+)
+from qcut.segmentation.coverage import Coverage, measure_coverage
+from qcut.segmentation.hierarchy import Hierarchy, coarser_levels, finer_levels
+from qcut.segmentation.passage import Passage, find_passage
+from qcut.segmentation.regions import in_order_of_appearance
+from qcut.segmentation.visits import Visit, split_into_visits
+from qcut.segmentation.weights import Weights, weigh
+
+CANDIDATE_CUTS = 7
+"""How many levels finer than its own a segmentation's hierarchy holds from the start."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """A segment for every state of a transition graph.
+
+    Segments are numbered from 0, in order of their first state. All that derives from the labels
+    is worked out on first use.
+    """
+
+    graph: TransitionGraph
+    labels: NDArray[np.int32]
+    """The segment of each of `states`."""
+    method: str
+    cuts: tuple[Any, ...] = ()
+    """The cuts that a published method accepted."""
+    tree: Hierarchy | None = None
+    """The hierarchy, where it is inherited or loaded. Read it through `hierarchy`."""
+
+    @classmethod
+    def from_labels(
+        cls,
+        graph: TransitionGraph,
+        labels: ArrayLike,
+        method: str = "given",
+        cuts: Iterable[Any] = (),
+    ) -> Segmentation:
+        """A segmentation from any label for each of the graph's states, such as another tool's."""
+        given = np.asarray(labels)
+        if given.shape != (graph.n_states,) or not graph.n_states:
+            raise InputError(
+                f"Expected one label for each of the {graph.n_states:,} states, "
+                f"but the labels have the shape {given.shape}."
+            )
+        if given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= len(given):
+            given = np.unique(given, return_inverse=True)[1]
+        return cls(graph, in_order_of_appearance(given), method, tuple(cuts))
+
+    @property
+    def states(self) -> States:
+        return self.graph.states
+
+    @property
+    def n_segments(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        """The number of states in each segment."""
+        return np.bincount(self.labels)
+
+    @cached_property
+    def segments(self) -> list[list[Any]]:
+        """The states of each segment."""
+        names = self.states.take(np.argsort(self.labels, kind="stable"))
+        return [names[start:stop] for start, stop in pairwise([0, *self.sizes.cumsum().tolist()])]
+
+    def label(self, states: Iterable[Any]) -> NDArray[np.int32]:
+        """The segment of each of these states; -1 for a state never seen."""
+        numbers = self.states.numbers(states)
+        return np.where(numbers < 0, np.int32(-1), self.labels[numbers])
+
+    def visits(self, episode: Iterable[Any], min_dwell: int = 1) -> list[Visit]:
+        """An episode's stays in segments. Those under `min_dwell` states join the one before."""
+        return split_into_visits(self.label(episode), min_dwell)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        """The nested, scored cuts: all the coarser levels, and the next few finer ones."""
+        if self.tree is not None:
+            return self.tree
+        n_levels = min(self.n_segments + CANDIDATE_CUTS, self.graph.n_states)
+        return finer_levels(self._weights, coarser_levels(self._weights, self.labels), n_levels)
+
+    def at(self, k: int) -> Segmentation:
+        """The level of the hierarchy that has k segments."""
+        check_k(k, self.graph)
+        if k == self.n_segments:
+            return self
+        tree = finer_levels(self._weights, self.hierarchy, k)
+        level = replace(self, labels=in_order_of_appearance(tree.level(k)), cuts=(), tree=tree)
+        vars(level)["_weights"] = self._weights
+        return level
+
+    @cached_property
+    def bottlenecks(self) -> list[Any]:
+        """The states at the boundaries, strongest first, after those of any passage."""
+        return self.states.take(self.bottleneck_numbers)
+
+    @cached_property
+    def bottleneck_numbers(self) -> NDArray[np.integer]:
+        """The positions of `bottlenecks` in `states`."""
+        return self._contacts.state[self._contacts.strongest_of_each_state()]
+
+    @cached_property
+    def ranked_bottlenecks(self) -> list[Bottleneck]:
+        """`bottlenecks`, each with its segments, crossings and score."""
+        return name_bottlenecks(self._contacts, self.states, self.labels)
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        """Each pair of segments that touch, strongest boundary first."""
+        return name_boundaries(self._contacts, self.states)
+
+    @cached_property
+    def segment_graph(self) -> csr_array:
+        """The number of steps from each segment to each, those within one on the diagonal."""
+        arcs = self.graph.counts.tocoo()
+        ends = self.labels[arcs.row], self.labels[arcs.col]
+        return csr_array((arcs.data, ends), shape=(self.n_segments, self.n_segments))
+
+    @cached_property
+    def passage(self) -> Passage | None:
+        """The narrowest place from starts to ends, if episodes go through it one way."""
+        return find_passage(self.graph, self._weights)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        """How well the log covers its states."""
+        return measure_coverage(self.graph)
+
+    @cached_property
+    def _weights(self) -> Weights:
+        return weigh(self.graph.counts)
+
+    @cached_property
+    def _contacts(self) -> Contacts:
+        return find_contacts(self._weights, self.labels)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(map(str, self.sizes[:8])) + (", ..." if self.n_segments > 8 else "")
+        return (
+            f"Segmentation({self.graph.n_states:,} states, n_segments={self.n_segments}, "
+            f"sizes=[{sizes}], method={self.method!r})"
+        )
+
+
+def check_k(k: int, graph: TransitionGraph) -> None:
+    if not isinstance(k, int | np.integer) or not 1 <= k <= graph.n_states:
+        raise InputError(
+            f"k must be a whole number from 1 to {graph.n_states:,}, the number of states, "
+            f"not {k!r}."
+        )

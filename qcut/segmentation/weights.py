@@ -1,0 +1,94 @@
+"""The undirected graph on which segments are found and scored.
+
+With w the crossings of an edge in both directions, and d(i) the crossings of all edges at state i,
+
+    capacity = ln(1 + w) * w / (w + sqrt(d(i) d(j)) / HUB_DEGREE).
+
+The logarithm keeps a door narrow however much traffic it funnels. The second factor fades an edge
+that carries little of its ends' traffic: a stray jump, or one of a hub's many links. Self-loops
+count for nothing, so lingering in a state changes no result.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from qcut.jit import kernel
+
+HUB_DEGREE = 100
+"""An edge with one part in this many of its ends' traffic keeps half of its capacity."""
+
+Labels = NDArray[np.uint32]
+"""A region number for each node. Unsigned, which spares Numba's test for negative indices."""
+
+LEFT_OUT = np.uint32(2**32 - 1)
+VOLUME, SIZE, STEPS, NOVEL = range(4)
+
+
+class Weights(NamedTuple):
+    """Nodes are states, or regions of states. Each edge is stored as an arc from both its ends."""
+
+    first: NDArray[np.uint32]
+    """The arcs of node v are first[v] up to first[v + 1]."""
+    head: NDArray[np.uint32]
+    capacity: NDArray[np.float32]
+    crossings: NDArray[np.float32]
+    totals: NDArray[np.float64]
+    """For each node, sums over its states: of capacity (VOLUME), of 1 (SIZE), of crossings
+    (STEPS), and of edges crossed only once (NOVEL)."""
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.totals)
+
+    @property
+    def tail(self) -> NDArray[np.uint32]:
+        return np.repeat(np.arange(self.n_nodes, dtype=np.uint32), np.diff(self.first))
+
+    def sum_by_node(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+        """For each node, the sum of a value over its arcs."""
+        return np.bincount(self.tail, values, self.n_nodes).astype(np.float64)
+
+
+def weigh(counts: csr_array) -> Weights:
+    """The weights of a matrix of transition counts."""
+    one_way = counts.astype(np.float32)
+    both_ways = one_way + one_way.T
+    first, head = both_ways.indptr.astype(np.uint32), both_ways.indices.astype(np.uint32)
+    crossings = both_ways.data
+    totals = np.zeros((counts.shape[0], 4))
+    n_arcs = _drop_loops(first, head, crossings, totals)
+    crossings = crossings[:n_arcs]
+    weights = Weights(first, head[:n_arcs], np.log1p(crossings), crossings, totals)
+    _fade_light_edges(weights, np.sqrt(totals[:, STEPS] / HUB_DEGREE).astype(np.float32))
+    return weights
+
+
+@kernel
+def _drop_loops(
+    first: np.ndarray, head: np.ndarray, crossings: np.ndarray, totals: np.ndarray
+) -> int:
+    n_arcs = 0
+    for node in range(len(totals)):
+        begin, first[node] = first[node], n_arcs
+        totals[node, SIZE] = 1
+        for arc in range(begin, first[node + 1]):
+            if head[arc] != node:
+                totals[node, STEPS] += crossings[arc]
+                totals[node, NOVEL] += crossings[arc] == 1
+                head[n_arcs], crossings[n_arcs] = head[arc], crossings[arc]
+                n_arcs += 1
+    first[len(totals)] = n_arcs
+    return n_arcs
+
+
+@kernel
+def _fade_light_edges(weights: Weights, root_of_light: np.ndarray) -> None:
+    first, head, capacity, crossings, totals = weights
+    for node in range(len(totals)):
+        for arc in range(first[node], first[node + 1]):
+            light = root_of_light[node] * root_of_light[head[arc]]
+            capacity[arc] *= crossings[arc] / (crossings[arc] + light)
+            totals[node, VOLUME] += capacity[arc]
