@@ -9,7 +9,7 @@ import qcut
 
 ROOT = Path(qcut.__file__).parent.parent
 LAYERS = ["flow", "logs", "segmentation", "interop", "api", "viz", "cli"]
-SUPPORT_FOR_RL = {"qcut.errors", "qcut.files", "qcut.jit", "qcut.terminal"}
+SUPPORT_FOR_RL = {"qcut.archive", "qcut.errors", "qcut.files", "qcut.jit", "qcut.terminal"}
 
 
 def imports_at_run_time(node):
