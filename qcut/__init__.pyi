@@ -1,4 +1,14 @@
+from .api import max_flow as max_flow
+from .api import min_cut as min_cut
+from .api import weak_components as weak_components
 from .errors import InputError as InputError
+from .flow.cuts import Cut as Cut
+from .flow.cuts import Flow as Flow
+from .flow.network import Network as Network
+from .interop.graphs import as_network as as_network
+from .interop.graphs import to_igraph as to_igraph
+from .interop.graphs import to_networkx as to_networkx
+from .interop.graphs import to_scipy as to_scipy
 from .logs.discretisers import Bins as Bins
 from .logs.discretisers import Cells as Cells
 from .logs.discretisers import Discretiser as Discretiser

@@ -43,7 +43,11 @@ def number_sets(parent: np.ndarray) -> int:
 def components(n_nodes: int, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """The number of each node's weakly connected component, in order of first node."""
     parent = np.arange(n_nodes, dtype=np.int32)
-    _join_ends(parent, tails, heads)
+    _join_ends(
+        parent,
+        tails.astype(np.int32, copy=False).view(np.uint32),
+        heads.astype(np.int32, copy=False).view(np.uint32),
+    )
     return parent
 
 

@@ -1,0 +1,97 @@
+"""Capacities as given, stored without rounding: as int64, float64 or else Python's own numbers."""
+
+import math
+import numbers
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcut.errors import InputError
+
+Number = int | float | Fraction
+
+
+def as_numbers(values: ArrayLike, describe: Callable[[int], str]) -> np.ndarray:
+    """A new array of exactly these values. `describe` names a position, for an error message."""
+    try:
+        array = np.array(values)
+    except ValueError:  # ragged
+        array = np.array(values, dtype=object)
+    if array.ndim != 1:
+        raise InputError(f"Expected one number for each arc, not an array of shape {array.shape}.")
+    if np.ma.is_masked(values):
+        raise InputError(f"{describe(int(np.ma.getmaskarray(values).argmax()))} is masked.")
+    if not len(array) or np.can_cast(array.dtype, np.int64):
+        return array.astype(np.int64, copy=False)
+    if array.dtype.kind == "u" and array.max() < 2**63:
+        return array.astype(np.int64)
+    if array.dtype.kind == "f" and array.itemsize <= 8:
+        # NumPy rounds a list's large integers when it finds a float, such as inf, among them.
+        rounded = not hasattr(values, "dtype") and array[np.isfinite(array)].sum() >= 2**53
+        if not rounded:
+            return array.astype(np.float64, copy=False)
+    items = np.array(values, dtype=object)
+    return _narrowed([_plain(item, position, describe) for position, item in enumerate(items)])
+
+
+def as_capacities(values: ArrayLike, describe: Callable[[int], str]) -> np.ndarray:
+    """As `as_numbers`, refusing negative numbers and NaN."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        capacities = as_numbers(values, describe)
+        valid = capacities >= 0
+    if not valid.all():
+        arc = int(valid.argmin())
+        raise InputError(f"{describe(arc)} is {capacities[arc]}, but must be zero or more.")
+    return capacities
+
+
+def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Finite numbers as Python integers over one denominator."""
+    ratios = [value.as_integer_ratio() for value in values.tolist()]
+    denominator = math.lcm(*{below for _, below in ratios})
+    return np.array(
+        [above * (denominator // below) for above, below in ratios], object
+    ), denominator
+
+
+def total(values: np.ndarray) -> Number:
+    """The sum, without overflow. That of floats is rounded once, unless no float can hold it."""
+    terms = values.tolist()
+    if values.dtype.kind != "f":
+        return math.inf if values.dtype == object and math.inf in terms else sum(terms)
+    try:
+        return math.fsum(terms)
+    except OverflowError:
+        return math.inf if math.inf in terms else sum(map(Fraction, terms))
+
+
+def _plain(item: Any, position: int, describe: Callable[[int], str]) -> Number:
+    if isinstance(item, numbers.Integral | np.bool_):
+        return int(item)
+    if isinstance(item, float):
+        return float(item)
+    try:
+        return Fraction(*item.as_integer_ratio())
+    except (OverflowError, ValueError):  # an infinity or NaN
+        return float(item)
+    except AttributeError:
+        raise InputError(f"{describe(position)} is {item!r}, which is not a number.") from None
+
+
+def _narrowed(items: list[Number]) -> np.ndarray:
+    finite = [item for item in items if abs(item) < math.inf]
+    kinds = set(map(type, finite))
+    largest = max(map(abs, finite), default=0)
+    if kinds == {int} and len(finite) == len(items) and largest < 2**63:
+        return np.array(items, np.int64)
+    if kinds <= {int}:
+        fits_floats = sum(map(abs, finite)) < 2**53
+    else:
+        fits_floats = float in kinds and largest < 2**1023 and all(float(x) == x for x in finite)
+    if fits_floats:
+        return np.array(items, np.float64)
+    exact = (Fraction(x) if isinstance(x, float) and math.isfinite(x) else x for x in items)
+    return np.array(list(exact), object)
