@@ -37,9 +37,9 @@ class Schedule(NamedTuple):
     epsilon: float
     final_epsilon: float
 
-    def clock(self, episode: int, steps: int) -> Clock:
+    def epsilon_in(self, episode: int) -> float:
         progress = episode / max(self.episodes - 1, 1)
-        return Clock(episode, steps, self.epsilon + progress * (self.final_epsilon - self.epsilon))
+        return self.epsilon + progress * (self.final_epsilon - self.epsilon)
 
 
 class Tally(NamedTuple):
@@ -82,20 +82,21 @@ def take_steps(
     episode, state = place
     taken = 0
     while episode < last_episode and taken < budget:
-        clock = schedule.clock(episode, tally.steps[episode])
-        if clock.step == 0:
+        epsilon = schedule.epsilon_in(episode)
+        steps, earned, ended = tally.steps[episode], tally.rewards[episode], False
+        if steps == 0:
             state = world.reset()
-        move = take_step(world, state, agent.act(state, clock, rng), clock, schedule.max_steps)
-        agent.learn(move, clock, rng)
-
-        tally.steps[episode] += 1
-        tally.rewards[episode] += move.reward
-        tally.visits[move.next_state] += 1
-        if len(tape):
-            _record(tape[taken], move)
-        taken += 1
-        state = move.next_state
-        if move.terminated or move.truncated:
+        while not ended and taken < budget:
+            clock = Clock(episode, steps, epsilon)
+            move = take_step(world, state, agent.act(state, clock, rng), clock, schedule.max_steps)
+            agent.learn(move, clock, rng)
+            tally.visits[move.next_state] += 1
+            if len(tape):
+                _record(tape[taken], move)
+            state, ended = move.next_state, move.terminated or move.truncated
+            steps, earned, taken = steps + 1, earned + move.reward, taken + 1
+        tally.steps[episode], tally.rewards[episode] = steps, earned
+        if ended:
             episode += 1
     return episode, state, taken
 

@@ -29,6 +29,14 @@ def best_action(q: Values, state: int) -> int:
 
 
 @step
+def best_value(q: Values, state: int) -> float:
+    highest = q[state, 0]
+    for action in range(1, q.shape[1]):
+        highest = max(highest, q[state, action])
+    return highest
+
+
+@step
 def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) -> int:
     """An action of the highest value plus the shaper's bias. Ties are broken at random."""
     best, highest, ties = 0, -np.inf, 0
@@ -38,6 +46,8 @@ def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) 
             best, highest, ties = action, value, 1
         elif value == highest:
             ties += 1
+    if ties == q.shape[1]:
+        return random_below(ties, rng)
     if ties > 1:
         passed_over = random_below(ties, rng)
         while passed_over:

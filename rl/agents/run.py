@@ -40,7 +40,7 @@ class Run:
         heartbeat: Callable[[Run], None] = lambda run: None,
     ) -> None:
         self.domain, self.settings = domain, settings
-        self.rng, world_rng = np.random.default_rng(seed).spawn(2)
+        self.rng, world_rng = np.random.Generator(np.random.SFC64(seed)).spawn(2)
         self.world = domain.world(world_rng)
         self.figures: dict[str, float] = {}
         """Numbers of the method's own, which reports average over the seeds."""

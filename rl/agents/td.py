@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from qcut.jit import step
-from rl.agents.policy import Values, best_action, epsilon_greedy
+from rl.agents.policy import Values, best_action, best_value, epsilon_greedy
 from rl.agents.protocol import Clock, Shaper, Transition
 from rl.agents.traces import Traces
 from rl.compiled import compiled_methods
@@ -17,10 +17,14 @@ from rl.shapers.basic import UNSHAPED
 
 
 @step
+def error_toward(q: Values, move: Transition, reward: float, future: float, gamma: float) -> float:
+    """r + gamma V(s') - Q(s, a), where V(s') is `future`, or nothing if s' is terminal."""
+    return reward + gamma * (0.0 if move.terminated else future) - q[move.state, move.action]
+
+
+@step
 def td_error(q: Values, move: Transition, reward: float, next_action: int, gamma: float) -> float:
-    """r + gamma Q(s', a') - Q(s, a), where a terminal s' is worth nothing."""
-    future = 0.0 if move.terminated else q[move.next_state, next_action]
-    return reward + gamma * future - q[move.state, move.action]
+    return error_toward(q, move, reward, q[move.next_state, next_action], gamma)
 
 
 @step
@@ -43,8 +47,9 @@ class QLearning(NamedTuple):
         return epsilon_greedy(self.q, state, self.shaper, clock, rng)
 
     def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
-        best = best_action(self.q, move.next_state)
-        td_update(self.q, move, self.shaper.reward(move, best), best, self.alpha, self.gamma)
+        reward = self.shaper.reward(move, best_action(self.q, move.next_state))
+        error = error_toward(self.q, move, reward, best_value(self.q, move.next_state), self.gamma)
+        self.q[move.state, move.action] += self.alpha * error
 
 
 @compiled_methods

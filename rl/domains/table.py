@@ -75,7 +75,7 @@ class Table:
         starts = np.flatnonzero(self.start)
         return TableWorld(
             self.probability,
-            self.next_state,
+            self.next_state.view(np.uint32),  # spares kernels the test for a negative index
             self.reward,
             self.terminated,
             starts,
