@@ -15,6 +15,7 @@ from rl.agents.protocol import Agent
 from rl.agents.settings import MAX_EPISODES, Settings
 from rl.checks import MAX_COUNT, require_count
 from rl.compiled import loop_kernel
+from rl.domains.live import LiveWorld
 
 if TYPE_CHECKING:
     from rl.domains.domain import Domain
@@ -29,7 +30,7 @@ class Run:
     """Gives a method its world, its random numbers and its accounts.
 
     `learning` holds the episodes that are scored. `warm_up` opens a phase whose steps count only
-    toward the total. `heartbeat` is called between chunks of work, and may raise to stop the run.
+    toward the total. `heartbeat` is called before each chunk of work, and may raise to stop it.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Run:
         domain: Domain,
         settings: Settings,
         seed: int,
-        heartbeat: Callable[[Run], None] = lambda run: None,
+        heartbeat: Callable[[Run], None] | None = None,
     ) -> None:
         self.domain, self.settings = domain, settings
         self.rng, world_rng = np.random.Generator(np.random.SFC64(seed)).spawn(2)
@@ -52,6 +53,13 @@ class Run:
             settings.episodes, settings.max_steps, settings.epsilon, settings.final_epsilon
         )
         self.learning = Phase(self, schedule, np.zeros(domain.n_states, np.int64))
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if isinstance(self.world, LiveWorld):
+            self.world.close()
 
     def q_table(self) -> NDArray[np.float64]:
         return np.full((self.domain.n_states, self.domain.n_actions), self.settings.initial_q)
@@ -70,11 +78,12 @@ class Run:
         """Endless numbers of steps, each sized to keep a kernel brief."""
         size = _FIRST_CHUNK
         while True:
+            if self._heartbeat is not None:
+                self._heartbeat(self)
             started = time.perf_counter()
             yield size
             brief = time.perf_counter() - started < _CHUNK_SECONDS
             size = min(4 * size, _LARGEST_CHUNK) if brief else max(size // 2, 1)
-            self._heartbeat(self)
 
 
 class Phase:

@@ -86,7 +86,10 @@ class Sarsa(NamedTuple):
 
 @compiled_methods
 class SarsaLambda(NamedTuple):
-    """Sarsa that shares each correction among the pairs that led to it (Singh and Sutton, 1996)."""
+    """Sarsa that shares each correction among the pairs that led to it (Singh and Sutton, 1996).
+
+    The table is up to date between episodes.
+    """
 
     sarsa: Sarsa
     traces: Traces
@@ -98,11 +101,16 @@ class SarsaLambda(NamedTuple):
 
     def act(self, state: int, clock: Clock, rng: Generator) -> int:
         if clock.step == 0:
-            self.traces.clear()
+            self.traces.clear(self.sarsa.q)
         return self.sarsa.act(state, clock, rng)
 
     def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        q = self.sarsa.q
+        self.traces.collect(q, move.state)
+        self.traces.collect(q, move.next_state)
         self.sarsa.choose(move.next_state, clock, rng)
         kept = self.traces.of(move.state, move.action) if self.accumulating else 0.0
         self.traces.set(move.state, move.action, kept + 1.0)
-        self.traces.credit(self.sarsa.q, self.sarsa.correction(move))
+        self.traces.credit(q, self.sarsa.correction(move))
+        if move.terminated or move.truncated:
+            self.traces.settle(q)

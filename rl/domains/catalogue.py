@@ -48,7 +48,8 @@ def load_domain(source: DomainLike, *, slip: float = 0.0, live: bool = False) ->
     if slip:
         if domain.table is None:
             raise InputError(f"slip needs a transition table, and {domain.name} has none.")
-        domain = replace(domain, table=domain.table.with_slip(slip), make_env=None)
+        name, table = f"{domain.name} with slip {slip:g}", domain.table.with_slip(slip)
+        domain = replace(domain, name=name, table=table, make_env=None)
     if live:
         return replace(domain, table=None, make_env=domain.make_env or partial(TableEnv, domain))
     return domain

@@ -20,8 +20,24 @@ class Method(NamedTuple):
 
 _CHAPTER_4 = {"alpha": 0.05}
 
+
+def _rrs(shaper: str, summary: str) -> Method:
+    return Method("rrs:rrs", summary, {**_CHAPTER_4, "shaper": shaper})
+
+
 METHODS = {
     "q-learning": Method("classic:q_learning", "Q-learning"),
     "sarsa": Method("classic:sarsa", "Sarsa", _CHAPTER_4),
     "sarsa-lambda": Method("classic:sarsa_lambda", "Sarsa with eligibility traces", _CHAPTER_4),
+    "rrs-punish": _rrs("punish", "Sarsa, taught by sub-agents that are punished for crowding"),
+    "rrs-punish-memory": _rrs("punish-memory", "... only where their own trace is fresh too"),
+    "rrs-punish-dynamic-threshold": _rrs("punish-dynamic-threshold", "... ever more readily"),
+    "rrs-punish-normal": _rrs("punish-normal", "... most of all in mid-episode"),
+    "rrs-punish-delay": _rrs("punish-delay", "... after the first steps of each episode"),
+    "rrs-punish-delay-episode": _rrs("punish-delay-episode", "... after the first episodes"),
+    "rrs-bonus": _rrs("bonus", "Sarsa, taught by sub-agents that are paid for keeping apart"),
+    "rrs-bonus-memory": _rrs("bonus-memory", "... only where their own trace has faded too"),
+    "rrs-bonus-limited-steps": _rrs("bonus-limited-steps", "... in each episode's first steps"),
+    "rrs-bonus-limited-episode": _rrs("bonus-limited-episode", "... in the first episodes"),
+    "superagent-subagents": _rrs("none", "Sarsa, taught by sub-agents without shaping"),
 }
