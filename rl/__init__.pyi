@@ -3,3 +3,12 @@ from .domains.catalogue import make_env as make_env
 from .experiments.result import Result as Result
 from .experiments.result import load_result as load_result
 from .experiments.runner import experiment as experiment
+from .exploring import explore as explore
+from .planning.fitting import fit_potential as fit_potential
+from .planning.potential import Potential as Potential
+from .planning.potential import load_potential as load_potential
+from .wrappers.events import SegmentEvents as SegmentEvents
+from .wrappers.online import OnlineShaping as OnlineShaping
+from .wrappers.recording import RecordLog as RecordLog
+from .wrappers.shaping import PotentialShaping as PotentialShaping
+from .wrappers.single import StateKey as StateKey

@@ -40,4 +40,11 @@ METHODS = {
     "rrs-bonus-limited-steps": _rrs("bonus-limited-steps", "... in each episode's first steps"),
     "rrs-bonus-limited-episode": _rrs("bonus-limited-episode", "... in the first episodes"),
     "superagent-subagents": _rrs("none", "Sarsa, taught by sub-agents without shaping"),
+    "optimistic-q-learning": Method(
+        "classic:q_learning", "Q-learning from values just above 0", {"initial_q": 1e-6}
+    ),
+    "prioritized-sweeping": Method(
+        "planning:prioritized_sweeping", "Optimistic prioritized sweeping"
+    ),
+    "planned": Method("planning:planned", "Q-learning shaped by its own optimistic plans"),
 }

@@ -1,0 +1,1 @@
+"""Models of observed transitions, their values, and the potentials made from them."""

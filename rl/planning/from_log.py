@@ -1,0 +1,76 @@
+"""From a log to a `Model`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+
+from rl.planning.model import Model, add_outcomes, empty_model
+
+if TYPE_CHECKING:
+    import qcut
+
+
+class Steps(NamedTuple):
+    """A log's transitions, one row each. `actions` are numbers from 0, or None."""
+
+    before: NDArray[np.int32]
+    after: NDArray[np.int32]
+    actions: NDArray[np.integer] | None
+    rewards: NDArray[np.float64]
+    terminated: NDArray[np.bool_]
+    weights: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, log: qcut.Log) -> Steps:
+        before, after = log.transitions()
+        lengths = np.diff(log.offsets) - 1
+        terminated = np.zeros(len(before), bool)
+        if log.terminated is not None:
+            terminated[np.cumsum(lengths)[log.terminated & (lengths > 0)] - 1] = True
+        return cls(
+            before,
+            after,
+            None if log.actions is None or len(before) == 0 else _number_actions(log.actions),
+            np.zeros(len(before)) if log.rewards is None else log.rewards,
+            terminated,
+            np.ones(len(before)) if log.repeats is None else np.repeat(log.repeats * 1.0, lengths),
+        )
+
+
+def model_of(steps: Steps, n_states: int) -> Model:
+    """Choices are pairs of a state and an action, in order. Without actions, each successor
+    counts as something that the agent could choose."""
+    ways = steps.after if steps.actions is None else steps.actions
+    width = int(ways.max(initial=0)) + 1
+    pairs, choices = _number(steps.before.astype(np.int64) * width + ways)
+    successors = np.where(steps.terminated, n_states, steps.after)
+    counts = coo_array((steps.weights, (choices, successors)), (len(pairs), n_states + 1))
+    counts = counts.tocsr().tocoo()
+    model = empty_model(pairs // width, n_states, counts.nnz)
+    add_outcomes(model, counts.row.astype(np.int32), counts.col.astype(np.int32), counts.data)
+    model.reward_sum[:] = np.bincount(choices, steps.rewards * steps.weights, len(pairs))
+    return model
+
+
+def _number_actions(actions: NDArray[Any]) -> NDArray[np.integer] | None:
+    """None for continuous actions, which never recur and so cannot be grouped."""
+    if actions.dtype.kind == "f" and (actions != np.floor(actions)).any():
+        return None
+    numbers: NDArray[np.integer] = np.zeros(len(actions), np.int64)
+    for column in actions.reshape(len(actions), -1).T:
+        distinct, codes = _number(column.astype(str) if column.dtype == object else column)
+        numbers = _number(numbers.astype(np.int64) * len(distinct) + codes)[1] if numbers.any() else codes
+    return numbers
+
+
+def _number(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.integer]]:
+    """The distinct values in order, and each value's place among them."""
+    if values.dtype.kind == "i" and 0 <= values.min() <= values.max() < 8 * len(values):
+        present = np.zeros(int(values.max()) + 1, bool)  # Several times quicker than sorting.
+        present[values] = True
+        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[values]
+    return np.unique(values, return_inverse=True)

@@ -1,0 +1,62 @@
+"""A table of potentials, looked up by the user's own states."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import qcut
+from qcut import archive
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Potential:
+    """A function of a state: `values[i]` for `states[i]`, and `unseen` for any other.
+
+    It takes states in the form that its log had them, so a point is put in its cell first.
+    `gamma` is the discount that it was fitted for.
+    """
+
+    states: qcut.States
+    values: NDArray[np.float64]
+    unseen: float
+    gamma: float
+
+    def __call__(self, state: Any) -> float:
+        number = self.states.number(state)
+        return self.values.item(number) if number >= 0 else self.unseen
+
+    def batch(self, states: Iterable[Any]) -> NDArray[np.float64]:
+        """The potential of each of several states."""
+        numbers = self.states.numbers(states)
+        if len(self.values) == 0:
+            return np.full(len(numbers), self.unseen)
+        return np.where(numbers >= 0, self.values[numbers], self.unseen)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file that `rl.load_potential` opens, in this and any later release."""
+        fields = {"states": self.states, "values": self.values, "unseen": self.unseen}
+        archive.write(path, "potential", {**fields, "gamma": self.gamma})
+
+    def __repr__(self) -> str:
+        low, high = self.values.min(initial=self.unseen), self.values.max(initial=self.unseen)
+        return (
+            f"Potential({len(self.states):,} states, {low:.3g} to {high:.3g}, gamma {self.gamma})"
+        )
+
+
+def load_potential(path: str | os.PathLike[str]) -> Potential:
+    """Open a file from `Potential.save`. Opening runs no code from it."""
+    return archive.read(path, "potential", _rebuild)
+
+
+def _rebuild(states: Any, values: Any, unseen: Any, gamma: Any) -> Potential:
+    archive.require(isinstance(states, qcut.States), "states")
+    archive.require(values.shape == (len(states),) and values.dtype == np.float64, "values")
+    archive.require(np.isfinite(values).all() and np.isfinite(float(unseen)), "values")
+    return Potential(states, values, float(unseen), float(gamma))

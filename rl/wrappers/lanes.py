@@ -1,0 +1,122 @@
+"""What lets one piece of code serve both one environment and a batch of them.
+
+A lane is one environment. Listeners index their storage by `lane` and use only arithmetic, so
+they work on plain numbers for a single environment, where NumPy would cost several times more,
+and on arrays for a batch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import qcut
+
+Notes = dict[str, Any]
+"""Entries for `info`."""
+
+STATE_KEY = "state_key"
+RAW_REWARD = "raw_reward"
+
+
+class Listener(Protocol):
+    """Follows episodes. `lane` is 0 or an array of lanes, and the other arguments match it."""
+
+    def begin(self, lane: Any, state: Any) -> Notes:
+        """An episode starts in this state."""
+
+    def advance(
+        self, lane: Any, action: Any, state: Any, raw_reward: Any, terminated: Any, truncated: Any
+    ) -> tuple[Any, Notes]:
+        """A step reached this state. Returns what to add to the reward, or None, and notes."""
+
+
+@dataclass(frozen=True)
+class OneLane:
+    """A single environment: each value is a plain one."""
+
+    def storage(self, initial: Any) -> Any:
+        return [initial]
+
+    def count(self, lane: int) -> int:
+        return 1
+
+    def evaluate(self, function: Callable[[Any], float], state: Any) -> Any:
+        return float(function(state))
+
+    def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
+        return table.item(states.number(state))
+
+    def join(self, entries: list[Any]) -> Any:
+        """Entries of successive steps as one array, or as a list if they are not numeric."""
+        return np.array(entries) if _are_numeric(entries) else entries
+
+
+@dataclass(frozen=True)
+class ManyLanes:
+    """A batch of environments: each value is an array, or a list if it is not numeric."""
+
+    n: int
+
+    def storage(self, initial: Any) -> Any:
+        return np.full(self.n, initial)
+
+    def count(self, lane: NDArray[np.intp]) -> int:
+        return len(lane)
+
+    def evaluate(self, function: Callable[[Any], float], state: Any) -> Any:
+        if hasattr(function, "batch"):
+            return function.batch(state)
+        return np.fromiter(map(function, state), np.float64, len(state))
+
+    def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
+        return table[states.numbers(state)]
+
+    def join(self, entries: list[Any]) -> Any:
+        return concatenate(entries)
+
+
+Lanes = OneLane | ManyLanes
+
+
+def concatenate(batches: Sequence[Any]) -> Any:
+    """Batches end to end: an array if they are all arrays with like rows, or else a list."""
+    if all(isinstance(batch, np.ndarray) for batch in batches) and _are_alike(batches, axis=1):
+        return np.concatenate(batches)
+    return list(chain.from_iterable(batches))
+
+
+def select(batch: Any, rows: NDArray[np.intp]) -> Any:
+    """Some rows of an array or a list, as a new one."""
+    return batch[rows] if isinstance(batch, np.ndarray) else [batch[row] for row in rows.tolist()]
+
+
+def snapshot(value: Any) -> Any:
+    """The value as it is now: environments and learners reuse their buffers."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    try:
+        hash(value)
+    except TypeError:
+        return deepcopy(value)
+    return value
+
+
+def _are_numeric(values: list[Any]) -> bool:
+    kinds = set(map(type, values))
+    if kinds == {np.ndarray}:
+        return _are_alike(values, axis=0)
+    if kinds <= {int, np.int64, np.int32}:  # A hash or a bit mask can be too long for NumPy.
+        return min(values) >= -(2**63) and max(values) < 2**63
+    return len(kinds) == 1 and issubclass(kinds.pop(), bool | float | np.number)
+
+
+def _are_alike(arrays: Sequence[NDArray[Any]], axis: int) -> bool:
+    return len({(array.shape[axis:], array.dtype.kind) for array in arrays}) == 1

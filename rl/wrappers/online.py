@@ -1,0 +1,145 @@
+"""Recording, segmenting and shaping while the learner runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, cast
+
+import qcut
+from qcut.errors import InputError
+from rl.planning.fitting import constant_potential, plan_potential
+from rl.planning.potential import Potential
+from rl.wrappers.base import Key, Wrapper
+from rl.wrappers.events import SegmentTracker
+from rl.wrappers.lanes import Lanes, Notes
+from rl.wrappers.recording import Recorder, require_discretiser
+from rl.wrappers.shaping import Shaper
+
+# Each refit reads the whole log. Spaced like this, they cost a fixed share of the run.
+_SCHEDULE = tuple(round(1000 * 1.5**refit) for refit in range(20))
+
+
+class OnlineShaping(Wrapper):
+    """`RecordLog`, `PotentialShaping` and `SegmentEvents` in one, with no log needed beforehand.
+
+    When the steps of all environments reach a number in `schedule`, the log so far is segmented
+    again, unless `segment` is false, and the potential is fitted again. The default is after
+    1,000 steps and whenever they have grown by half, up to about two million. The wrapper
+    freezes at the schedule's end. Returns telescope even across a refit.
+
+    The other arguments, and the entries in `info`, are those of the three wrappers.
+    """
+
+    def __init__(
+        self,
+        env: Any,
+        gamma: float,
+        *,
+        key: Key | None = None,
+        discretiser: qcut.Discretiser | None = None,
+        schedule: Sequence[int] = _SCHEDULE,
+        segment: bool = True,
+        zero_on_truncation: bool = False,
+    ) -> None:
+        super().__init__(
+            env,
+            key,
+            gamma=gamma,
+            discretiser=discretiser,
+            schedule=schedule,
+            segment=segment,
+            zero_on_truncation=zero_on_truncation,
+        )
+        self._listener: Refitter = Refitter(
+            self._lanes, gamma, discretiser, schedule, segment, zero_on_truncation
+        )
+
+    @property
+    def log(self) -> qcut.Log:
+        """Everything recorded until now, or until the wrapper froze."""
+        return self._listener.log()
+
+    @property
+    def potential(self) -> Potential:
+        """The potential in use. It is a tiny constant until the log shows something to reach."""
+        return cast(Potential, self._listener.shaper.potential)
+
+    @property
+    def segmentation(self) -> qcut.Segmentation | None:
+        """The segmentation in use, or None before the first."""
+        return self._listener.tracker.segmentation
+
+    @property
+    def frozen(self) -> bool:
+        return self._listener.frozen
+
+    def refit(self) -> None:
+        """Segment and fit now, whatever the schedule says."""
+        self._listener.refit()
+
+    def freeze(self) -> None:
+        """Stop recording and refitting. Shaping and events go on as they are."""
+        self._listener.due.clear()
+
+
+class Refitter:
+    def __init__(
+        self,
+        lanes: Lanes,
+        gamma: float,
+        discretiser: qcut.Discretiser | None,
+        schedule: Sequence[int],
+        segment: bool,
+        zero_on_truncation: bool,
+    ) -> None:
+        self.due = _require_schedule(schedule)[::-1]
+        self.recorder = Recorder(lanes)
+        self.shaper = Shaper(
+            lanes, constant_potential(qcut.States([]), gamma), gamma, zero_on_truncation
+        )
+        self.tracker = SegmentTracker(lanes, None)
+        self._discretiser = require_discretiser(discretiser)
+        self._segment = segment
+
+    @property
+    def frozen(self) -> bool:
+        return not self.due
+
+    def begin(self, lane: Any, state: Any) -> Notes:
+        if self.due:
+            self.recorder.begin(lane, state)
+        self.shaper.begin(lane, state)
+        return self.tracker.begin(lane, state) if self._segment else {}
+
+    def advance(self, *step: Any) -> tuple[Any, Notes]:
+        bonus, notes = self.shaper.advance(*step)
+        if self._segment:
+            notes.update(self.tracker.advance(*step)[1])
+        if self.due:
+            self.recorder.advance(*step)
+            if self.recorder.n_steps >= self.due[-1]:
+                self.due = [steps for steps in self.due if steps > self.recorder.n_steps]
+                self.refit()
+        return bonus, notes
+
+    def log(self) -> qcut.Log:
+        return self.recorder.log(self._discretiser)
+
+    def refit(self) -> None:
+        log = self.log()
+        self.shaper.potential = plan_potential(log, self.shaper.gamma) or self.shaper.potential
+        if self._segment and log.n_transitions:
+            self.tracker.use(qcut.segment(log))
+
+
+def _require_schedule(schedule: Any) -> list[int]:
+    counts: list[Any] = list(schedule) if hasattr(schedule, "__len__") else [None]
+    whole = all(isinstance(count, Integral) for count in counts)
+    if not (whole and all(earlier < later for earlier, later in pairwise([0, *counts]))):
+        raise InputError(
+            "schedule must list rising numbers of steps, such as range(5000, 50_001, 5000), "
+            f"not {schedule!r}."
+        )
+    return counts

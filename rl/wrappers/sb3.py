@@ -1,0 +1,84 @@
+"""The adapter for Stable-Baselines3's `VecEnv`.
+
+It resets within the step that ends an episode. That step's info holds the last observation as
+`terminal_observation`, and `TimeLimit.truncated` if the episode did not terminate. The reset's
+own info is in the innermost environment's `reset_infos`.
+"""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from rl.wrappers.batches import Rows, overwrite
+from rl.wrappers.lanes import RAW_REWARD, STATE_KEY, Listener, ManyLanes, Notes
+
+
+class VecEnvAdapter(VecEnvWrapper):
+    _listener: Listener
+
+    def _attach(self, env: VecEnv, key: Any, arguments: dict[str, Any]) -> None:
+        VecEnvWrapper.__init__(self, env)
+        self._lanes = ManyLanes(env.num_envs)
+        self._all = np.arange(env.num_envs)
+        self._keyed = key is not None
+        self._observations = Rows(env.observation_space, env.num_envs, key)
+        self._actions = Rows(env.action_space, env.num_envs)
+
+    def reset(self) -> Any:
+        observations = self.venv.reset()
+        self._begin(self._all, observations)
+        return observations
+
+    def step_async(self, actions: Any) -> None:
+        self._taken = self._actions.of_batch(actions, self._all)
+        self.venv.step_async(actions)
+
+    def step_wait(self) -> tuple[Any, Any, Any, list[Notes]]:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        (ended,) = dones.nonzero()
+        truncated = np.zeros(self.num_envs, bool)
+        truncated[ended] = [infos[lane].get("TimeLimit.truncated", False) for lane in ended]
+        raw_rewards = [info[RAW_REWARD] for info in infos] if RAW_REWARD in infos[0] else rewards
+        bonus, notes = self._listener.advance(
+            self._all,
+            self._taken,
+            self._reached(observations, ended, infos),
+            np.array(raw_rewards, np.float64),
+            dones & ~truncated,
+            truncated,
+        )
+        if bonus is not None:
+            rewards = (rewards + bonus).astype(np.result_type(rewards, np.float32))
+        if len(ended):
+            self._begin(ended, observations)
+        infos = [dict(info) for info in infos]
+        for name, values in notes.items():
+            for info, value in zip(infos, values.tolist(), strict=True):
+                info[name] = value
+        return observations, rewards, dones, infos
+
+    def _reached(self, observations: Any, ended: NDArray[np.intp], infos: list[Notes]) -> Any:
+        if STATE_KEY in infos[0] and not self._keyed:
+            return [info[STATE_KEY] for info in infos]
+        states = self._observations.of_batch(observations, self._all)
+        if len(ended) == 0:
+            return states
+        last = [infos[lane]["terminal_observation"] for lane in ended]
+        return overwrite(states, ended, self._observations.of_items(last))
+
+    def _begin(self, lanes: NDArray[np.intp], observations: Any) -> None:
+        infos = self.unwrapped.reset_infos
+        if STATE_KEY in infos[lanes[0]] and not self._keyed:
+            self._listener.begin(lanes, [infos[lane][STATE_KEY] for lane in lanes])
+        else:
+            self._listener.begin(lanes, self._observations.of_batch(observations, lanes))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # VecEnvWrapper keeps a table of its class's members, which cannot be pickled.
+        return {name: value for name, value in vars(self).items() if name != "class_attributes"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, class_attributes=dict(inspect.getmembers(type(self))))

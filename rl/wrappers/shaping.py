@@ -1,0 +1,81 @@
+"""Potential-based shaping of an environment's rewards."""
+
+from collections.abc import Callable
+from typing import Any
+
+from qcut.errors import InputError
+from rl.checks import require_number
+from rl.shapers.potential import shaping_reward
+from rl.wrappers.base import Key, Wrapper
+from rl.wrappers.lanes import RAW_REWARD, Lanes, Notes
+
+
+class PotentialShaping(Wrapper):
+    """Add gamma Phi(s') - Phi(s) to each reward, which leaves the optimal policy as it was.
+
+    `env` is a Gymnasium environment, a vector environment or a Stable-Baselines3 `VecEnv`.
+    `potential` is any function of a state, such as `fit_potential`'s result, and `gamma` must be
+    the learner's own discount. A state is the observation, or `key(observation)`, or what a
+    `StateKey` further in reports.
+
+    Phi counts as 0 when an episode terminates. At a time limit it keeps its value, which suits
+    learners that bootstrap there; for those that do not, set `zero_on_truncation`.
+
+    Each step's `info` holds `raw_reward`, and the episode's undiscounted `raw_return` and
+    `shaped_return` so far. Judge a learner by the raw ones.
+    """
+
+    def __init__(
+        self,
+        env: Any,
+        potential: Callable[[Any], float],
+        gamma: float,
+        *,
+        key: Key | None = None,
+        zero_on_truncation: bool = False,
+    ) -> None:
+        super().__init__(
+            env, key, potential=potential, gamma=gamma, zero_on_truncation=zero_on_truncation
+        )
+        self._listener = Shaper(self._lanes, potential, gamma, zero_on_truncation)
+
+
+class Shaper:
+    """Keeps each lane's last potential, so returns telescope even if `potential` is replaced."""
+
+    def __init__(
+        self,
+        lanes: Lanes,
+        potential: Callable[[Any], float],
+        gamma: float,
+        zero_on_truncation: bool,
+    ) -> None:
+        if not callable(potential):
+            raise InputError(
+                f"The potential must be a function of a state, not a {type(potential).__name__}. "
+                "For a table, pass lambda state: table[state]."
+            )
+        require_number("gamma", gamma, 0, 1)
+        self.potential = potential
+        self.gamma = float(gamma)
+        self._lanes = lanes
+        self._zero_on_truncation = bool(zero_on_truncation)
+        self._last = lanes.storage(0.0)
+        self._raw_return = lanes.storage(0.0)
+        self._shaped_return = lanes.storage(0.0)
+
+    def begin(self, lane: Any, state: Any) -> Notes:
+        self._last[lane] = self._lanes.evaluate(self.potential, state)
+        self._raw_return[lane] = self._shaped_return[lane] = 0.0
+        return {}
+
+    def advance(
+        self, lane: Any, action: Any, state: Any, raw_reward: Any, terminated: Any, truncated: Any
+    ) -> tuple[Any, Notes]:
+        potential = self._lanes.evaluate(self.potential, state)
+        final = terminated | truncated if self._zero_on_truncation else terminated
+        bonus = shaping_reward(self._last[lane], potential, final, self.gamma)
+        self._last[lane] = potential
+        self._raw_return[lane] = raw = self._raw_return[lane] + raw_reward
+        self._shaped_return[lane] = shaped = self._shaped_return[lane] + raw_reward + bonus
+        return bonus, {RAW_REWARD: raw_reward, "raw_return": raw, "shaped_return": shaped}

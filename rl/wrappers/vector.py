@@ -1,0 +1,114 @@
+"""The adapter for Gymnasium's vector environments, in their three autoreset modes.
+
+NEXT_STEP   The call after an episode's end is a reset, not a step.
+SAME_STEP   The observation that comes with an end is the next episode's first. The last one is
+            in `info["final_obs"]`, and the step's own info in `info["final_info"]`.
+DISABLED    The caller resets, with `options["reset_mask"]`.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from numpy.typing import NDArray
+
+from qcut.errors import InputError
+from rl.wrappers.batches import Rows, overwrite
+from rl.wrappers.lanes import RAW_REWARD, STATE_KEY, Listener, ManyLanes, Notes
+
+Lane = NDArray[np.intp]
+
+
+class VectorAdapter(VectorWrapper):
+    _listener: Listener
+
+    def _attach(self, env: VectorEnv, key: Any, arguments: dict[str, Any]) -> None:
+        VectorWrapper.__init__(self, env)
+        if "autoreset_mode" not in env.metadata:
+            raise InputError(
+                f'{env} does not say when it resets. Set its metadata["autoreset_mode"] to a '
+                "gymnasium.vector.AutoresetMode."
+            )
+        # Before Gymnasium 1.4, vector environments of one class share a metadata dictionary.
+        mode = getattr(env.unwrapped, "autoreset_mode", env.metadata["autoreset_mode"])
+        self._mode = AutoresetMode(mode)
+        self._lanes = ManyLanes(env.num_envs)
+        self._keyed = key is not None
+        self._observations = Rows(env.single_observation_space, env.num_envs, key)
+        self._actions = Rows(env.single_action_space, env.num_envs)
+        self._resetting = np.zeros(env.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, Notes]:
+        # Read first: the environment takes the mask out of the options.
+        mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
+        observations, info = self.env.reset(seed=seed, options=options)
+        info, lanes = dict(info), np.flatnonzero(mask)
+        self._resetting[lanes] = False
+        self._note(info, lanes, self._begin(lanes, observations, info))
+        return observations, info
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Notes]:
+        observations, rewards, terminated, truncated, inner_info = self.env.step(actions)
+        info = dict(inner_info)
+        ended = np.logical_or(terminated, truncated)
+        (moved,), (fresh,) = (~self._resetting).nonzero(), self._resetting.nonzero()
+        if self._mode is AutoresetMode.NEXT_STEP:
+            self._resetting = ended
+        elif self._mode is AutoresetMode.SAME_STEP:
+            (fresh,) = ended.nonzero()
+
+        notes: Notes = {}
+        if len(moved):
+            states = self._states(moved, observations, info)
+            if self._mode is AutoresetMode.SAME_STEP and len(fresh):
+                states = overwrite(states, fresh, self._final_states(fresh, info))
+            bonus, notes = self._listener.advance(
+                moved,
+                self._actions.of_batch(actions, moved),
+                states,
+                _raw_rewards(rewards, info)[moved],
+                terminated[moved],
+                truncated[moved],
+            )
+            if bonus is not None:
+                rewards = np.array(rewards, np.float64)
+                rewards[moved] += bonus
+        if len(fresh):
+            self._note(info, fresh, self._begin(fresh, observations, info))
+        self._note(info, moved, notes)
+        return observations, rewards, terminated, truncated, info
+
+    def _begin(self, lanes: Lane, observations: Any, info: Notes) -> Notes:
+        return self._listener.begin(lanes, self._states(lanes, observations, info))
+
+    def _states(self, lanes: Lane, observations: Any, info: Notes) -> Any:
+        if STATE_KEY in info and not self._keyed:
+            return list(info[STATE_KEY][lanes])
+        return self._observations.of_batch(observations, lanes)
+
+    def _final_states(self, lanes: Lane, info: Notes) -> Any:
+        if STATE_KEY in info and not self._keyed:
+            return list(info["final_info"][STATE_KEY][lanes])
+        return self._observations.of_items(list(info["final_obs"][lanes]))
+
+    def _note(self, info: Notes, lanes: Lane, notes: Notes) -> None:
+        """Add entries in Gymnasium's way: an array for each, and a mask under `_name`."""
+        n_lanes = self._lanes.n
+        given = np.zeros(n_lanes, bool)
+        given[lanes] = True
+        for name, values in notes.items():
+            mask = "_" + name
+            if len(lanes) == n_lanes:
+                info[name], info[mask] = values, given.copy()
+                continue
+            column = np.array(info[name]) if name in info else np.zeros(n_lanes, values.dtype)
+            column[lanes] = values
+            info[name], info[mask] = column, given | info.get(mask, False)
+
+
+def _raw_rewards(rewards: Any, info: Notes) -> NDArray[np.float64]:
+    """The rewards as they were before any shaping further in."""
+    for source in (info.get("final_info", ()), info):
+        if RAW_REWARD in source:
+            rewards = np.where(source["_" + RAW_REWARD], source[RAW_REWARD], rewards)
+    return np.asarray(rewards, np.float64)
