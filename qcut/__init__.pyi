@@ -20,4 +20,8 @@ from .logs.states import States as States
 from .segmentation.boundaries import Bottleneck as Bottleneck
 from .segmentation.boundaries import Boundary as Boundary
 from .segmentation.methods import segment as segment
+from .segmentation.published.cutting import AcceptedCut as AcceptedCut
+from .segmentation.published.methods import extended_segmented_q_cut as extended_segmented_q_cut
+from .segmentation.published.methods import q_cut as q_cut
+from .segmentation.published.methods import segmented_q_cut as segmented_q_cut
 from .segmentation.result import Segmentation as Segmentation

@@ -1,0 +1,120 @@
+"""The cut procedure (thesis, Algorithm 14), and its repetition on the segments that it makes.
+
+An arc's capacity is its relative frequency, n(i -> j) / n(i) (Eq. 2.26). A minimum cut between a
+segment's sources and sinks is accepted if its quality, |Ns| |Nt| / arcs cut (Eq. 2.25), exceeds a
+threshold. Each side then keeps the terminals that it had, and gains its ends of the cut arcs as
+the other kind.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.flow.cuts import Cut, min_cut
+from qcut.flow.network import Network
+from qcut.flow.residual import INNER, SINK, SOURCE
+from qcut.terminal import progress
+
+Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int32]
+Roles = NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class AcceptedCut:
+    """A minimum cut that passed the threshold, and divided one segment in two.
+
+    Its arcs lead from `tails` to `heads`, which are positions in the segmentation's `states`.
+    """
+
+    tails: Numbers
+    heads: Numbers
+    value: float
+    """The sum of the arcs' relative frequencies."""
+    quality: float
+    """`source_size * sink_size / len(tails)`, and infinite where no arc is cut."""
+    source_size: int
+    sink_size: int
+    parent: int
+    """The position of the cut that made the divided segment; -1 for the first cut."""
+    retries: int
+    """How many cuts of this segment were rejected before it."""
+
+
+class Segment(NamedTuple):
+    """Some states and the network among them, in which node i stands for `states[i]`."""
+
+    states: Numbers
+    network: Network
+    roles: Roles
+    made_by: int
+
+    def part(self, inside: Mask, roles: Roles, made_by: int) -> Segment:
+        whole, states = self.network, self.states[inside]
+        kept = inside[whole.tails] & inside[whole.heads]
+        node = np.cumsum(inside, dtype=np.int32) - 1
+        arcs = node[whole.tails[kept]], node[whole.heads[kept]], whole.capacities[kept]
+        return Segment(states, Network(*arcs, len(states)), roles[inside], made_by)
+
+
+def divide(
+    network: Network, roles: Roles, threshold: float, retry: bool, most_cuts: int
+) -> tuple[Numbers, list[AcceptedCut]]:
+    """Cut until no segment has a good cut. Returns each state's segment, and the cuts."""
+    waiting = deque([Segment(np.arange(network.n_nodes, dtype=np.int32), network, roles, -1)])
+    labels = np.zeros(network.n_nodes, np.int32)
+    cuts: list[AcceptedCut] = []
+    with progress("Cutting", network.n_nodes) as advance:
+        while waiting and len(cuts) < most_cuts:
+            segment = waiting.popleft()
+            states, network, roles, parent = segment
+            cut, retries = good_cut(network, roles, threshold, retry)
+            if cut is None:
+                advance(len(states))
+                continue
+            side, tails, heads = cut.source_side, network.tails[cut.arcs], network.heads[cut.arcs]
+            waiting.append(segment.part(side, _with_role(roles, tails, SINK), len(cuts)))
+            waiting.append(segment.part(~side, _with_role(roles, heads, SOURCE), len(cuts)))
+            scores = float(cut.value), cut.quality, int(side.sum()), int((~side).sum())
+            cuts.append(AcceptedCut(states[tails], states[heads], *scores, parent, retries))
+            labels[states[~side]] = len(cuts)
+    return labels, cuts
+
+
+def good_cut(
+    network: Network, roles: Roles, threshold: float, retry: bool
+) -> tuple[Cut | None, int]:
+    """A cut that passes the threshold, if one is found, and how many were rejected.
+
+    The minimum cut often just fences a terminal in. With `retry`, the smaller side and the states
+    just beyond it then become the terminal, until a cut passes or the terminals meet.
+    """
+    if SOURCE not in roles or SINK not in roles:
+        return None, 0
+    best_possible = network.n_nodes**2 // 4  # equal sides, and one arc between them
+    rejected = 0
+    while True:
+        cut = min_cut(network, roles == SOURCE, roles == SINK, side="largest")
+        if cut.quality > threshold:
+            return cut, rejected
+        rejected += 1
+        if 2 * cut.source_side.sum() <= network.n_nodes:
+            smaller, beyond, role = cut.source_side, network.heads[cut.arcs], SOURCE
+        else:
+            smaller, beyond, role = ~cut.source_side, network.tails[cut.arcs], SINK
+        if not retry or best_possible <= threshold or INNER not in roles[beyond]:
+            return None, rejected
+        roles = _with_role(roles, beyond, role)
+        roles[smaller] = role
+
+
+def _with_role(roles: Roles, states: Numbers, role: int) -> Roles:
+    """A copy in which these states have the role, unless they are terminals already."""
+    changed = roles.copy()
+    changed[states[roles[states] == INNER]] = role
+    return changed

@@ -1,0 +1,70 @@
+"""The three published methods."""
+
+from numbers import Real
+from typing import Any
+
+from qcut.errors import InputError
+from qcut.flow.network import Network
+from qcut.logs.graph import TransitionGraph
+from qcut.segmentation.data import Data, as_graph
+from qcut.segmentation.published.cutting import AcceptedCut, Numbers, divide
+from qcut.segmentation.published.subgoals import components_between, select_subgoals
+from qcut.segmentation.published.terminals import assign_roles
+from qcut.segmentation.result import Segmentation
+
+
+def q_cut(
+    data: Data, source: Any = None, sink: Any = None, threshold: float = 1000, *, retry: bool = True
+) -> Segmentation:
+    """Q-Cut (Menache, Mannor and Shimkin, 2002): one minimum cut, if its quality is good.
+
+    `data` is a `Log`, a `TransitionGraph` or a list of episodes. Capacities are relative
+    frequencies. `source` and `sink` are each a state or a collection of states; by default, where
+    episodes start, and where they terminate or else end.
+
+    A cut is accepted if |source side| * |sink side| / arcs cut exceeds `threshold`. The default
+    is the thesis's, which suits rooms of about 100 states. With `retry`, which is our addition, a
+    rejected cut is sought again beyond its smaller side.
+
+    The result has two segments and the cut in `cuts`, or else one segment.
+    """
+    graph = as_graph(data)
+    _, sides, cuts = _cut(graph, source, sink, threshold, retry, most_cuts=1)
+    return Segmentation.from_labels(graph, sides, "q-cut", cuts)
+
+
+def segmented_q_cut(
+    data: Data, source: Any = None, sink: Any = None, threshold: float = 1000, *, retry: bool = True
+) -> Segmentation:
+    """Segmented Q-Cut: `q_cut`, repeated on each side until no segment has a good cut.
+
+    A cut's tails become the sinks of its source side, and its heads the sources of its sink side.
+    The arguments are those of `q_cut`. There is one more segment than there are `cuts`.
+    """
+    graph = as_graph(data)
+    _, sides, cuts = _cut(graph, source, sink, threshold, retry, most_cuts=graph.n_states)
+    return Segmentation.from_labels(graph, sides, "segmented-q-cut", cuts)
+
+
+def extended_segmented_q_cut(
+    data: Data, source: Any = None, sink: Any = None, threshold: float = 1000, *, retry: bool = True
+) -> Segmentation:
+    """Extended Segmented Q-Cut (Bal, 2022): the regions between `segmented_q_cut`'s subgoals.
+
+    In each narrow door, the state of least degree becomes a segment of its own. The other segments
+    are the weakly connected pieces that remain. The arguments are those of `q_cut`.
+    """
+    graph = as_graph(data)
+    network, sides, cuts = _cut(graph, source, sink, threshold, retry, most_cuts=graph.n_states)
+    labels = components_between(network, sides, select_subgoals(network, cuts))
+    return Segmentation.from_labels(graph, labels, "extended-segmented-q-cut", cuts)
+
+
+def _cut(
+    graph: TransitionGraph, source: Any, sink: Any, threshold: float, retry: bool, most_cuts: int
+) -> tuple[Network, Numbers, list[AcceptedCut]]:
+    if not (isinstance(threshold, Real) and threshold >= 0):
+        raise InputError(f"The threshold must be a number of at least 0, not {threshold!r}.")
+    roles = assign_roles(graph, source, sink)
+    network = graph.network("relative-frequency")
+    return network, *divide(network, roles, threshold, retry, most_cuts)
