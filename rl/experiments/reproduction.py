@@ -1,0 +1,94 @@
+"""Running a published study, and setting our figures beside its own."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qcut import terminal
+from qcut.files import replacing
+from rl.domains.catalogue import load_domain
+from rl.experiments.plan import Plan
+from rl.experiments.result import Result
+from rl.experiments.runner import run_plan
+from rl.experiments.shelf import kept_or_run
+from rl.experiments.studies import Cell
+from rl.experiments.tables import assignments, markdown, number, span, words, write_csv
+
+Findings = list[tuple[Cell, Result]]
+
+
+def run_study(
+    name: str, cells: Sequence[Cell], seeds: range, workers: int | None, folder: Path
+) -> Findings:
+    """Run the cells that the folder does not hold yet."""
+    domains = {source: load_domain(source) for source in {cell.domain for cell in cells}}
+    plans = [Plan.of(domains[cell.domain], cell.method, cell.parameters) for cell in cells]
+    shelf = folder / "cells"
+    shelf.mkdir(parents=True, exist_ok=True)
+    findings = []
+    with terminal.progress(name, len(cells)) as advance:
+        for cell, plan in zip(cells, plans, strict=True):
+            run = partial(run_plan, plan, seeds, workers)
+            findings.append((cell, kept_or_run(shelf, plan, seeds, run)))
+            advance(1)
+    return findings
+
+
+def summaries(findings: Findings) -> list[dict[str, Any]]:
+    return [{"published_mean_steps": cell.published, **ours.summary()} for cell, ours in findings]
+
+
+def describe_study(findings: Findings) -> str:
+    rows = []
+    for (cell, result), ours in zip(findings, summaries(findings), strict=True):
+        row = {"domain": cell.domain, "parameters": assignments(cell.parameters)}
+        row |= {"method": cell.method, "mean steps": number(ours["mean_steps"])}
+        row["95% interval"] = span(ours["intervals"]["mean_steps"])
+        if cell.published is not None:
+            row["published"] = number(cell.published)
+            row["ours / published"] = f"{result.mean_steps / cell.published:.2f}"
+        rows.append(
+            row | {words(key): number(ours[key]) for key in ("total_steps", *result.figures)}
+        )
+    return markdown(rows)
+
+
+def write_study(name: str, findings: Findings, folder: Path) -> None:
+    """Write the study's figures as JSON and CSV, and its learning curves."""
+    from rl.experiments.pictures import save_curves
+
+    found = summaries(findings)
+    with replacing(folder / f"{name}.json") as scratch:
+        scratch.write_text(json.dumps(found, indent=1), encoding="utf-8")
+    rows = [_flat(summary) for summary in found]
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    write_csv(folder / f"{name}.csv", header, ([row.get(key) for key in header] for row in rows))
+    save_curves(folder / f"{name}.png", _panels(findings))
+
+
+def _flat(summary: Mapping[str, Any]) -> dict[str, Any]:
+    row = {"domain": summary["domain"], "method": summary["method"], **summary}
+    for measure, ends in row.pop("intervals").items():
+        row[f"{measure}_low"], row[f"{measure}_high"] = ends or (None, None)
+    parameters = row.pop("parameters")
+    return row | {name: value for name, value in parameters.items() if name not in row}
+
+
+def _panels(findings: Findings) -> dict[str, dict[str, Result]]:
+    """A panel for each domain and step limit. Labels name only the parameters that differ in it."""
+    grouped: dict[str, Findings] = {}
+    for cell, result in findings:
+        title = f"{cell.domain}, at most {result.parameters['max_steps']:,} steps"
+        grouped.setdefault(title, []).append((cell, result))
+    panels: dict[str, dict[str, Result]] = {title: {} for title in grouped}
+    for title, group in grouped.items():
+        for cell, result in group:
+            own = {
+                key: value
+                for key, value in cell.parameters.items()
+                if any(other.parameters.get(key) != value for other, _ in group)
+            }
+            panels[title][f"{cell.method} {assignments(own)}".strip()] = result
+    return panels
