@@ -1,4 +1,4 @@
-"""How qcut compiles: the two decorators, and a disk cache that never serves stale code.
+"""How qcut compiles: the decorators, and a disk cache that never serves stale code.
 
 Numba's own cache watches only the file that defines a kernel, so editing or upgrading a callee
 in another file would leave old machine code in use. This one is keyed on every project source
@@ -31,7 +31,21 @@ _IMPORT = re.compile(rb"^(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return _compile(function, counts_references=True)
+
+
+def tight_kernel(function: Function) -> Function:
+    """A kernel that, with its steps, neither allocates nor returns arrays.
+
+    It need not count references to them, which can take half the time of a loop made of steps.
+    """
+    return _compile(function, counts_references=False)
+
+
+def _compile(function: Function, counts_references: bool) -> Function:
+    compiled: Any = numba.njit(
+        nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=counts_references
+    )(function)
     # Numba raises RuntimeError when no folder is writable: then each process compiles afresh.
     with suppress(RuntimeError):
         if compiled is not function:  # NUMBA_DISABLE_JIT hands the function back
