@@ -4,9 +4,14 @@ from .experiments.result import Result as Result
 from .experiments.result import load_result as load_result
 from .experiments.runner import experiment as experiment
 from .exploring import explore as explore
+from .options.fitting import Option as Option
+from .options.fitting import Options as Options
+from .options.fitting import fit_options as fit_options
 from .planning.fitting import fit_potential as fit_potential
 from .planning.potential import Potential as Potential
 from .planning.potential import load_potential as load_potential
+from .shapers.invariance import ShapingVerdict as ShapingVerdict
+from .shapers.invariance import check_shaping as check_shaping
 from .wrappers.events import SegmentEvents as SegmentEvents
 from .wrappers.online import OnlineShaping as OnlineShaping
 from .wrappers.recording import RecordLog as RecordLog

@@ -19,10 +19,15 @@ class Method(NamedTuple):
 
 
 _CHAPTER_4 = {"alpha": 0.05}
+_HOPEFUL = {"initial_q": 1e-6}
 
 
 def _rrs(shaper: str, summary: str) -> Method:
     return Method("rrs:rrs", summary, {**_CHAPTER_4, "shaper": shaper})
+
+
+def _advised(function: str, summary: str, **options: Any) -> Method:
+    return Method(f"advised:{function}", summary, {"alpha": 0.05, **options})
 
 
 METHODS = {
@@ -47,4 +52,19 @@ METHODS = {
         "planning:prioritized_sweeping", "Optimistic prioritized sweeping"
     ),
     "planned": Method("planning:planned", "Q-learning shaped by its own optimistic plans"),
+    "q-segmenter": Method("q_segmenter:q_segmenter", "Q-learning shaped by segments' values"),
+    "q-segmenter-one-segment": Method(
+        "q_segmenter:q_segmenter", "... with one segment for all", {"segmenter": "one-segment"}
+    ),
+    "q-cut": Method("q_cut:q_cut", "Macro-Q, with options across one minimum cut", _HOPEFUL),
+    "segmented-q-cut": Method(
+        "q_cut:q_cut", "... across every good cut", {**_HOPEFUL, "segmenter": "segmented-q-cut"}
+    ),
+    "unconstrained": _advised("unconstrained", "Sarsa, with advice added to its reward"),
+    "state-potential": _advised("state_potential", "... with advice as a potential of the state"),
+    "dynamic-potential": _advised("dynamic_potential", "... as one that it learns"),
+    "state-action-advice": _advised("state_action_advice", "... as one of state and action"),
+    "dpba": _advised("dpba", "... as one of state and action that it learns"),
+    "corrected-dpba": _advised("dpba", "... and adds back when it acts", corrected=True),
+    "soft-shaped": _advised("soft_shaped", "... or only acts on, less with each episode"),
 }

@@ -1,0 +1,1 @@
+"""Options that lead from one segment into the next."""

@@ -1,0 +1,98 @@
+"""Options in the user's own states and actions, for a plain loop."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import qcut
+from qcut.errors import InputError
+from rl.checks import require_number
+from rl.options.replay import DISCOUNT, OptionTable, distinct_steps, find_entry, learn_options
+from rl.planning.from_log import Steps
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Option:
+    """A way from segment `origin` through a bottleneck into segment `target`.
+
+    `number` is its position among the `Options`, to index a table of values with.
+    """
+
+    number: int
+    origin: int
+    target: int
+    _options: Options
+
+    def action(self, state: Any) -> Any:
+        """The action to take, or None where the option ends: it has arrived, or knows no way."""
+        options = self._options
+        number = options._states.number(state)
+        entry = -1 if number < 0 else find_entry(options._table, self.number, number)
+        return None if entry < 0 else options._actions[options._table.action[entry]]
+
+    def __repr__(self) -> str:
+        return f"Option({self.number}: segment {self.origin} -> {self.target})"
+
+
+class Options(Sequence[Option]):
+    """The options that `fit_options` learned, in order of origin and then of target."""
+
+    def __init__(self, table: OptionTable, states: qcut.States, actions: list[Any]) -> None:
+        self._table, self._states, self._actions = table, states, actions
+        pairs = table.segments.tolist()
+        self._all = [Option(i, origin, target, self) for i, (origin, target) in enumerate(pairs)]
+
+    def available(self, state: Any) -> list[Option]:
+        """The options that can start here; none in a state never seen."""
+        number = self._states.number(state)
+        if number < 0:
+            return []
+        entries = slice(self._table.first[number], self._table.first[number + 1])
+        return [self._all[option] for option in self._table.option[entries].tolist()]
+
+    def __getitem__(self, number: Any) -> Any:
+        return self._all[number]
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __repr__(self) -> str:
+        return f"Options({len(self):,} over {len(self._states):,} states)"
+
+
+def fit_options(segmentation: qcut.Segmentation, log: qcut.Log, gamma: float = DISCOUNT) -> Options:
+    """Learn an option from each segment into each next one, by replaying a log with actions.
+
+    The segmentation may come from any method, and from another log of the same task. An option
+    can start wherever the log shows a way to its target. `gamma` weighs a quick way against a
+    sure one. To follow an option:
+
+        while (action := option.action(state)) is not None:
+            state, reward, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                break
+    """
+    if not (isinstance(segmentation, qcut.Segmentation) and isinstance(log, qcut.Log)):
+        raise InputError(
+            "fit_options takes a qcut.Segmentation and then a qcut.Log, not a "
+            f"{type(segmentation).__name__} and a {type(log).__name__}."
+        )
+    require_number("gamma", gamma, 0.5, 0.9999)
+    steps = Steps.of(log)
+    if steps.actions is None or log.actions is None:
+        raise InputError(
+            "Options are learned from discrete actions, and this log has none. "
+            "Give the actions to Log.from_episodes, or name their column to read_log."
+        )
+    labels = segmentation.label(log.states)
+    if labels.max() < 0:
+        raise InputError("The log and the segmentation have no state in common.")
+    example = np.zeros(steps.actions.max() + 1, np.intp)
+    example[steps.actions] = np.arange(len(steps.actions))
+    actions = log.actions[example]
+    table = learn_options(distinct_steps(steps), labels, float(gamma))
+    return Options(table, log.states, actions.tolist() if actions.ndim == 1 else list(actions))

@@ -1,0 +1,119 @@
+"""Learning options by experience replay (thesis, section 2.9).
+
+There is an option for each ordered pair of segments that some step joins. Its task pays 1 for
+entering the target, and ends on leaving the origin. Replaying the steps until nothing changes is
+value iteration on their counts, so all the tasks are laid side by side and solved as one model.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.errors import InputError
+from qcut.jit import kernel, step
+from rl.planning.from_log import Steps, model_of
+from rl.planning.model import Model
+from rl.planning.values import Outlook, choice_value, solve
+
+DISCOUNT = 0.95
+MAX_REPLAYED = 50_000_000
+"""Of distinct steps, each counted once for every option of its segment."""
+
+
+class OptionTable(NamedTuple):
+    """An entry for each option in each state from which it can reach its target.
+
+    The entries of state s are those from `first[s]` up to `first[s + 1]`.
+    """
+
+    first: NDArray[np.int64]
+    option: NDArray[np.int64]
+    action: NDArray[np.int64]
+    segments: NDArray[np.int64]
+    """Each option's origin and target."""
+
+
+@step
+def find_entry(table: OptionTable, option: int, state: int) -> int:
+    """The option's entry in this state; -1 where it ends."""
+    for entry in range(table.first[state], table.first[state + 1]):
+        if table.option[entry] == option:
+            return entry
+    return -1
+
+
+def no_options(n_states: int) -> OptionTable:
+    none = np.empty(0, np.int64)
+    return OptionTable(np.zeros(n_states + 1, np.int64), none, none, np.empty((0, 2), np.int64))
+
+
+def distinct_steps(*batches: Steps) -> Steps:
+    """Each different step once, with the sum of its weights and no reward."""
+    before, after, actions, _, terminated, weights = map(np.concatenate, zip(*batches, strict=True))
+    columns = before, actions, after, terminated
+    keys = np.ravel_multi_index(columns, [int(column.max(initial=0)) + 1 for column in columns])
+    _, rows, kind = np.unique(keys, return_index=True, return_inverse=True)
+    rewards, weights = np.zeros(len(rows)), np.bincount(kind, weights)
+    return Steps(before[rows], after[rows], actions[rows], rewards, terminated[rows], weights)
+
+
+def learn_options(steps: Steps, labels: NDArray[np.integer], discount: float) -> OptionTable:
+    """The options that these distinct steps teach. A state labelled -1 has none."""
+    assert steps.actions is not None
+    origin, target = labels[steps.before], labels[steps.after]
+    crosses = (origin != target) & (origin >= 0) & (target >= 0)
+    if not crosses.any():
+        return no_options(len(labels))
+    segments = np.unique(np.column_stack([origin, target])[crosses].astype(np.int64), axis=0)
+    first_option = np.searchsorted(segments[:, 0], labels)
+    n_options = np.searchsorted(segments[:, 0], labels, side="right") - first_option
+    if (size := n_options[steps.before].sum()) > MAX_REPLAYED:
+        raise InputError(
+            f"These segments have {len(segments):,} options, which would replay {size:,} steps; "
+            f"the limit is {MAX_REPLAYED:,}. Use fewer segments: segmentation.at(k)."
+        )
+
+    # The model has a copy of each state, and of each step from it, for each of its options.
+    first_copy = np.append(0, np.cumsum(n_options))
+    row, rank = _copies(n_options[steps.before])
+    before, after, actions = steps.before[row], steps.after[row], steps.actions[row]
+    arrives = target[row] == segments[first_option[before] + rank, 1]
+    ends = steps.terminated[row] | (target[row] != origin[row])
+    copy, next_copy = first_copy[before] + rank, first_copy[after] + rank
+    replayed = Steps(copy, next_copy, actions, arrives * 1.0, ends, steps.weights[row])
+    model = model_of(replayed, first_copy[-1])
+    values, _ = solve(model, discount, np.bincount(copy[arrives], minlength=first_copy[-1]) > 0)
+
+    width = int(actions.max()) + 1
+    action_of_choice = np.unique(copy * width + actions) % width
+    useful = np.flatnonzero(values > 0)
+    best = np.empty(len(useful), np.int64)
+    _best_choices(model, Outlook(discount), np.append(values, 0.0), useful, best)
+    state, rank = _copies(n_options)
+    option = (first_option[state] + rank)[useful]
+    return OptionTable(
+        np.searchsorted(useful, first_copy), option, action_of_choice[best], segments
+    )
+
+
+def _copies(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For so many copies of each item: which item each is, and which of its copies."""
+    item = np.repeat(np.arange(len(counts)), counts)
+    return item, np.arange(len(item)) - (np.cumsum(counts) - counts)[item]
+
+
+@kernel
+def _best_choices(
+    model: Model,
+    outlook: Outlook,
+    values: NDArray[np.float64],
+    states: NDArray[np.intp],
+    best: NDArray[np.int64],
+) -> None:
+    for place, state in enumerate(states):
+        highest = -np.inf
+        for choice in range(model.first_choice[state], model.first_choice[state + 1]):
+            value = choice_value(model, outlook, values, choice)
+            if value > highest:
+                best[place], highest = choice, value
