@@ -16,6 +16,7 @@ from .logs.discretisers import Grid as Grid
 from .logs.discretisers import KMeans as KMeans
 from .logs.graph import TransitionGraph as TransitionGraph
 from .logs.log import Log as Log
+from .logs.reading import read_log as read_log
 from .logs.states import States as States
 from .segmentation.boundaries import Bottleneck as Bottleneck
 from .segmentation.boundaries import Boundary as Boundary

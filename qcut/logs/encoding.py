@@ -14,12 +14,16 @@ from qcut.logs.states import States, as_points
 _FEWEST_MEASUREMENTS = 20
 _VISITS_PER_NAME = 4
 _MOST_FRACTIONAL_NAMES = 10_000
+CONTINUOUS_REMEDY = (
+    "Put them in cells with --cell SIZE, --bins N or --clusters K (in Python: cell= or "
+    "discretiser=), or keep each as a name with --discrete (discrete=True)."
+)
 
 
 def encode(visited: Sequence[Any] | NDArray[Any], discretiser: Any = None) -> tuple[States, Codes]:
     """The distinct states and each visit's number, which is -1 for a state that holds a NaN."""
     if discretiser is not None:
-        return _encode_points(as_points(visited), discretiser)
+        return encode_points([as_points(visited)], discretiser)
     if not isinstance(visited, np.ndarray):
         names, codes = number_objects(visited)
         return States(names), codes
@@ -31,13 +35,15 @@ def encode(visited: Sequence[Any] | NDArray[Any], discretiser: Any = None) -> tu
     return States(whole_if_possible(distinct)), codes
 
 
-def _encode_points(points: NDArray[np.float64], discretiser: Any) -> tuple[States, Codes]:
-    present = np.isfinite(points).all(axis=1)
-    codes = np.full(len(points), -1, np.int32)
+def encode_points(parts: Sequence[NDArray[Any]], discretiser: Any) -> tuple[States, Codes]:
+    """Like `encode`, for points whose coordinates stand in some matrices, side by side."""
+    present = np.logical_and.reduce([np.isfinite(part).all(axis=1) for part in parts])
+    codes = np.full(len(present), -1, np.int32)
+    if not present.any():
+        return States([]), codes
+    points = parts[0] if len(parts) == 1 else np.hstack(parts)
     if not present.all():
         points = points[present]
-    if len(points) == 0:
-        return States([]), codes
     fitted = discretiser.fit(points)
     cells, codes[present] = number_rows(fitted.cells(points))
     centres = fitted.centres(cells)
@@ -52,37 +58,33 @@ def whole_if_possible(numbers: NDArray[Any]) -> NDArray[Any]:
     return whole if (whole == numbers).all() else numbers
 
 
-def looks_continuous(distinct: NDArray[Any], n_visits: int) -> bool:
-    """Whether these distinct numbers are measurements, which would make a state of each visit."""
-    fractional = np.count_nonzero(distinct != np.floor(distinct))
-    limit = min(n_visits / _VISITS_PER_NAME, _MOST_FRACTIONAL_NAMES)
-    return bool(fractional > max(limit, _FEWEST_MEASUREMENTS))
-
-
-def continuous_error(what: str, distinct: NDArray[Any], n_visits: int) -> InputError:
-    return InputError(
-        f"{what} look continuous: {len(distinct):,} different values in {n_visits:,} visits, "
-        f"from {distinct.min():.4g} to {distinct.max():.4g}. Put them in cells with --cell SIZE "
-        "(in Python: cell= or discretiser=), or keep each as a name with --discrete "
-        "(discrete=True)."
-    )
+def refuse_measurements(values: NDArray[Any], n_visits: int, what: str = "The states") -> None:
+    """Raise `InputError` if a column of these values would make a state of nearly each visit."""
+    limit = max(min(n_visits / _VISITS_PER_NAME, _MOST_FRACTIONAL_NAMES), _FEWEST_MEASUREMENTS)
+    if values.dtype.kind != "f" or len(values) <= limit:
+        return
+    for column in values.reshape(len(values), -1).T:
+        fractions = np.unique(column[column > np.floor(column)])
+        if len(fractions) > limit:
+            raise InputError(
+                f"{what} look continuous: they take {len(fractions):,} or more values, from "
+                f"{fractions[0]:.6g} to {fractions[-1]:.6g}. {CONTINUOUS_REMEDY}"
+            )
 
 
 def refuse_continuous(states: States, n_visits: int) -> None:
     """Raise `InputError` if the states, or one of their coordinates, are measurements."""
-    if states.discretiser is not None or len(states) <= _FEWEST_MEASUREMENTS:
+    if states.discretiser is not None:
         return
     if states.array is not None:
-        columns = list(states.array.reshape(len(states), -1).T)
-    else:
-        floats: dict[int, list[float]] = {}
-        for name in states:
-            if not isinstance(name, int | str):
-                _gather_floats(name, 0, floats)
-        columns = [np.array(values) for values in floats.values()]
-    for column in columns:
-        if column.dtype.kind == "f" and looks_continuous(distinct := np.unique(column), n_visits):
-            raise continuous_error("The states", distinct, n_visits)
+        refuse_measurements(states.array, n_visits)
+        return
+    floats: dict[int, list[float]] = {}
+    for name in states:
+        if not isinstance(name, int | str):
+            _gather_floats(name, 0, floats)
+    for values in floats.values():
+        refuse_measurements(np.array(values), n_visits)
 
 
 def _gather_floats(name: Any, place: int, floats: dict[int, list[float]]) -> None:

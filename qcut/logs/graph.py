@@ -53,9 +53,8 @@ class TransitionGraph:
 
         def tally(states: NDArray[np.int32], among: NDArray[np.bool_] | None) -> NDArray[np.int64]:
             runs = slice(None) if among is None else among
-            counts = np.zeros(n_states, np.int64)
-            np.add.at(counts, states[runs], 1 if log.repeats is None else log.repeats[runs])
-            return counts
+            weights = None if log.repeats is None else log.repeats[runs]
+            return np.rint(np.bincount(states[runs], weights, n_states)).astype(np.int64)
 
         terminated = np.zeros(len(lasts), bool) if log.terminated is None else log.terminated
         return cls(

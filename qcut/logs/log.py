@@ -33,13 +33,18 @@ class Log:
     """One for each step from a visit to the next."""
     rewards: NDArray[np.float64] | None = None
     """One for each step from a visit to the next."""
+    final_rewards: NDArray[np.float64] | None = None
+    """For each run, the reward in its last row, of a step whose next state was not logged.
+
+    Tables of states, actions and rewards with no next state have these. NaN stands for none.
+    """
     terminated: NDArray[np.bool_] | None = None
     """Whether each run ends in a terminal state."""
     opens: NDArray[np.bool_] | None = None
     """Whether each run starts an episode. None means that all do."""
     closes: NDArray[np.bool_] | None = None
     """Whether each run ends an episode. None means that all do."""
-    repeats: NDArray[np.int64] | None = None
+    repeats: NDArray[Any] | None = None
     """How often each run happened, in a log with a count column."""
     source: Source | None = None
     """What was read and chosen, for a log from `read_log`."""
@@ -91,7 +96,7 @@ class Log:
     @property
     def n_transitions(self) -> int:
         steps = np.diff(self.offsets) - 1
-        return int(steps.sum() if self.repeats is None else steps @ self.repeats)
+        return round((steps.sum() if self.repeats is None else steps @ self.repeats).item())
 
     def episodes(self) -> Iterator[list[Any]]:
         """The states of each run, by name."""
@@ -117,12 +122,14 @@ class Log:
         first, last = np.diff(run, prepend=-1) > 0, np.diff(run, append=len(self.offsets)) > 0
         reaches_end = starts + np.diff(offsets) == self.offsets[run + 1]
         kept_steps = np.minimum(*self.transitions()) >= 0
+        final = self.final_rewards
         return replace(
             self,
             visits=self.visits[present],
             offsets=offsets,
             actions=None if self.actions is None else self.actions[kept_steps],
             rewards=None if self.rewards is None else self.rewards[kept_steps],
+            final_rewards=None if final is None else np.where(reaches_end, final[run], np.nan),
             terminated=None if self.terminated is None else self.terminated[run] & reaches_end,
             opens=first if self.opens is None else first & self.opens[run],
             closes=last if self.closes is None else last & self.closes[run],

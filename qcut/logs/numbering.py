@@ -17,26 +17,50 @@ Codes = NDArray[np.int32]
 
 # A table over the whole range of some integers beats sorting while it is about as small as they.
 _TABLE_SLOTS_PER_VALUE = 4
+_MOST_TABLE_SLOTS = 1 << 27
+_SHORT = 1 << 16
+_WIDE = 16
 
 
 def number_values(values: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
     """The sorted distinct values of a flat array, and each value's position among them."""
     if values.dtype.kind in "iu" and np.can_cast(values.dtype, np.int64) and len(values):
         low, high = int(values.min()), int(values.max())
-        if high - low < _TABLE_SLOTS_PER_VALUE * len(values) + 1024:
-            return _number_by_table(values.astype(np.int64, copy=False), low, high)
-    distinct, codes = np.unique(values, return_inverse=True)
+        if high - low < min(_TABLE_SLOTS_PER_VALUE * len(values) + 1024, _MOST_TABLE_SLOTS):
+            return _number_by_table(values, low, high)
+    distinct, codes = _number_by_hash(values) if len(values) > _SHORT else _number_by_sort(values)
     if distinct.dtype.kind == "f" and len(distinct) and np.isnan(distinct[-1]):
         distinct = distinct[:-1]
         codes[codes == len(distinct)] = -1
+    return distinct, codes
+
+
+def _number_by_sort(values: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
+    distinct, codes = np.unique(values, return_inverse=True)
     return distinct, codes.astype(np.int32)
 
 
-def _number_by_table(values: NDArray[np.int64], low: int, high: int) -> tuple[NDArray[Any], Codes]:
-    slots = values - low
+def _number_by_hash(values: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
+    import pyarrow as pa
+
+    encoded = pa.array(values.astype(np.float32) if values.dtype == np.float16 else values)
+    encoded = encoded.dictionary_encode()
+    distinct, new_numbers = _number_by_sort(encoded.dictionary.to_numpy())
+    return distinct, new_numbers[encoded.indices.to_numpy()]
+
+
+def _number_by_table(values: NDArray[Any], low: int, high: int) -> tuple[NDArray[Any], Codes]:
     seen = np.zeros(high - low + 1, bool)
-    seen[slots] = True
-    return np.flatnonzero(seen) + low, (np.cumsum(seen, dtype=np.int32) - 1)[slots]
+    codes = np.empty(len(values), np.int32)
+    parts = [slice(start, start + _SHORT) for start in range(0, len(values), _SHORT)]
+    for part in parts:  # A part at a time, so that the temporary arrays stay in the cache.
+        codes[part] = slots = np.subtract(values[part], low, dtype=np.int64)
+        seen[slots] = True
+    if not seen.all():
+        number_of_slot = np.cumsum(seen, dtype=np.int32) - 1
+        for part in parts:
+            codes[part] = number_of_slot.take(codes[part])
+    return np.flatnonzero(seen) + low, codes
 
 
 def number_tuples(columns: Sequence[Codes]) -> tuple[NDArray[np.int64], Codes]:
@@ -57,6 +81,13 @@ def number_rows(array: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
     """Like `number_values`, for the entries of a flat array or the rows of a matrix."""
     if array.ndim == 1:
         return number_values(array)
+    if array.shape[1] > _WIDE and len(array):
+        # Images and the like: whole rows are compared first, and only distinct ones sorted.
+        as_bytes = np.ascontiguousarray(array).view(f"V{array.shape[1] * array.itemsize}").ravel()
+        _, firsts, copies = np.unique(as_bytes, return_index=True, return_inverse=True)
+        array = array[firsts]
+        rows, codes = number_tuples([number_values(column)[1] for column in array.T])
+        return array[rows], codes[copies]
     rows, codes = number_tuples([number_values(column)[1] for column in array.T])
     return array[rows], codes
 

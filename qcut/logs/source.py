@@ -21,6 +21,7 @@ class Source:
     name: str
     format: str
     layout: str
+    """What a row is: "rows" (a visit), "transitions", "counts" or "paths"."""
     paths: tuple[Path, ...]
     columns: Mapping[str, tuple[str, ...]]
     """The columns that were used, by option name: `{"episode": ("case_id",), ...}`."""

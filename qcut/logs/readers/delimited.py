@@ -1,0 +1,228 @@
+"""CSV and other delimited text.
+
+Arrow parses the rows, with its guessing of types off. Python's `csv` reads only the first lines,
+to find the separator and the header, and the whole file where a bad row's line is wanted.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from qcut.errors import InputError
+from qcut.logs.limits import LONGEST_ROW, MOST_COLUMNS
+from qcut.logs.options import Options
+from qcut.logs.readers.content import File
+from qcut.logs.readers.dialect import Dialect, find_dialect, first_lines, records
+from qcut.logs.readers.header import is_filler
+from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names, joined
+from qcut.logs.text import plain_integers
+from qcut.terminal import progress
+
+_SCAN = 1 << 22
+
+
+def read(file: File, options: Options) -> Table:
+    content = file.utf8(options.encoding)
+    lines = first_lines(file, content)
+    dialect = find_dialect(lines, options)
+    if dialect.header.width == 0:
+        raise InputError(f"{file.name} is empty.")
+    if dialect.lists_paths:
+        return _lines_as_paths(file, content)
+    if dialect.header.width > MOST_COLUMNS:
+        raise InputError(f"{file.name} has more columns than the limit of {MOST_COLUMNS:,}.")
+    return _Delimited(file, content, dialect, lines)
+
+
+def _lines_as_paths(file: File, content: pa.Buffer) -> Table:
+    lines = re.split(r"\r\n?|\n", file.decode(content))
+    paths = [line for line in lines if line.strip() and not line.startswith(("# ", "%"))]
+    table = Table(file.name, "text", pa.table({"path": pa.array(paths, pa.large_string())}))
+    table.textual = True
+    table.defaults = {"path": ("path",)}
+    return table
+
+
+class _Delimited(Table):
+    textual = True
+
+    def __init__(self, file: File, content: pa.Buffer, dialect: Dialect, lines: list[str]) -> None:
+        super().__init__(file.name, "CSV" if dialect.separator in ",;" else "text")
+        header = dialect.header
+        self._file, self._dialect, self._lines = file, dialect, lines[dialect.first_line :]
+        start = sum(len(line.encode()) for line in lines[: dialect.first_line])
+        self._body = dialect.regular(content[start:])
+        self._header = [name.strip() for name in header.names or ()]
+        self._loaded: dict[str, pa.ChunkedArray] = {}
+        self.names = distinct_names(header.names or range(header.width))
+        self.decimal_comma = dialect.separator == ";"
+        if header.names is None:
+            self.notes.append("There is no header, so the columns are numbered from 0.")
+            self.defaults = {"state": ("0",)} if header.width == 1 else {}
+        above = sum(bool(line.strip()) for line in lines[: dialect.first_line]) - bool(header.names)
+        if above > 0:
+            self.notes.append(f"Lines skipped above the table: {above:,}.")
+
+    @cached_property
+    def sample(self) -> pa.Table:
+        rows = (row for _, row in records(self._lines, self._dialect.separator))
+        rows = (row for row in rows if len(row) == len(self.names) and self._is_data(row))
+        columns = list(zip(*islice(rows, SAMPLE_ROWS), strict=True)) or [()] * len(self.names)
+        return pa.table([pa.array(cells, pa.string()) for cells in columns], self.names)
+
+    def rows(self) -> pa.Table:
+        table = pa.table(self._parse(self.names, integers=False))
+        return table.filter(self._data_mask(table))
+
+    def prepare(self, names: Sequence[str]) -> None:
+        names = list(dict.fromkeys(names))
+        self._loaded = self._parse(names, integers=True) if names else {}
+        if names and all(map(self._may_hold_filler, names)):
+            mask = self._data_mask(pa.table(self._parse(self.names, integers=False)))
+            self._loaded = {name: cells.filter(mask) for name, cells in self._loaded.items()}
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        if name not in self._loaded:
+            others = self._loaded
+            self.prepare([name])
+            self._loaded |= others
+        return self._loaded.pop(name)
+
+    def place(self, row: int) -> str:
+        lines = (line for line, cells in self._records() if self._is_data(cells))
+        return f"{self.name}, line {next(islice(lines, row, None), '?')}"
+
+    def _parse(self, names: Sequence[str], integers: bool) -> dict[str, pa.ChunkedArray]:
+        """The columns as text or, if asked and nothing is lost by it, as integers."""
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in names}
+        numeric = set(names if integers else ())
+        n_rows = 0
+        for batch in self._batches(names):
+            n_rows += len(batch)
+            for name in names:
+                numbers = plain_integers(batch[name]) if name in numeric else None
+                if numbers is None:
+                    numeric.discard(name)
+                chunks[name].append(batch[name] if numbers is None else pa.array(numbers))
+        if self._has_quotes and n_rows != self._n_lines:
+            self._check_rows()  # A stray quote swallows lines, and Arrow does not object.
+        return {
+            name: joined(
+                [pa.chunked_array([part]) for part in parts or [pa.array([], pa.string())]]
+            )
+            for name, parts in chunks.items()
+        }
+
+    def _batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        if not any(piece.strip() for piece in self._pieces()):
+            return
+        try:
+            reader = arrow_csv.open_csv(
+                pa.BufferReader(self._body),
+                arrow_csv.ReadOptions(
+                    column_names=self.names, block_size=LONGEST_ROW, use_threads=False
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self._dialect.separator,
+                    newlines_in_values=self._has_quotes,
+                    invalid_row_handler=self._skip_filler if self._is_utf8 else None,
+                ),
+                arrow_csv.ConvertOptions(
+                    include_columns=names,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    check_utf8=False,
+                ),
+            )
+            with progress(f"Reading {self.name}", len(self._body)) as advance:
+                for batch in reader:
+                    advance(LONGEST_ROW)
+                    if len(batch):
+                        yield batch
+        except pa.ArrowInvalid as error:
+            self._check_rows()
+            raise InputError(f"{self.name} could not be read as a table: {error}") from error
+
+    def _skip_filler(self, row: Any) -> str:
+        blank = not row.text.replace(self._dialect.separator, "").strip()
+        return "skip" if blank or row.text.startswith("# ") else "error"
+
+    def _pieces(self) -> Iterator[bytes]:
+        return (self._body[at : at + _SCAN].to_pybytes() for at in range(0, len(self._body), _SCAN))
+
+    @cached_property
+    def _is_utf8(self) -> bool:
+        ends = pa.array([0, len(self._body)], pa.int64()).buffers()[1]
+        try:
+            pa.LargeStringArray.from_buffers(1, ends, self._body).validate(full=True)
+        except pa.ArrowInvalid:
+            raise self._file.not_text() from None
+        return True
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return any(b'"' in piece for piece in self._pieces())
+
+    @cached_property
+    def _n_lines(self) -> int:
+        ends = sum(piece.count(b"\n") or piece.count(b"\r") for piece in self._pieces())
+        return ends + (self._body[len(self._body) - 1 :].to_pybytes() not in b"\r\n")
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row, with the number of its first line."""
+        text = io.TextIOWrapper(pa.BufferReader(self._body), "utf-8", newline="")
+        line = 0
+        try:
+            for line, row in records(self._bounded(text), self._dialect.separator, strict=True):
+                if len(row) == len(self.names) or not (row and ",".join(row).startswith("# ")):
+                    yield self._dialect.first_line + line + 1, row
+        except csv.Error as error:
+            raise InputError(
+                f"{self.name} has a quote that is not closed properly, in the row after line "
+                f"{self._dialect.first_line + line + 1} ({error})."
+            ) from error
+
+    def _bounded(self, text: io.TextIOWrapper) -> Iterator[str]:
+        while line := text.readline(LONGEST_ROW):
+            if len(line) == LONGEST_ROW:
+                raise InputError(
+                    f"{self.name} has a line over the limit of {LONGEST_ROW >> 20} MiB."
+                )
+            yield line
+
+    def _check_rows(self) -> None:
+        for line, row in self._records():
+            if len(row) != len(self.names) and not is_filler(row):
+                raise InputError(
+                    f"{self.name}, line {line}: there are {len(row)} fields, but the table has "
+                    f"{len(self.names)} columns. Mend the row, or name the --separator, or give "
+                    "--layout paths if each line is a path."
+                )
+
+    def _is_data(self, row: Sequence[str]) -> bool:
+        """Neither an empty row, nor the header again, as in files that were joined."""
+        return not is_filler(row) and not self._repeats_header([cell.strip() for cell in row])
+
+    def _repeats_header(self, row: list[str]) -> bool:
+        return len(row) > 1 and row == self._header
+
+    def _may_hold_filler(self, name: str) -> bool:
+        cells = self._loaded[name]
+        if pa.types.is_integer(cells.type) or len(cells) == 0:
+            return False
+        heading = self._header[self.names.index(name)] if self._header else ""
+        return bool(pc.any(pc.less(cells, "!")).as_py() or pc.any(pc.equal(cells, heading)).as_py())
+
+    def _data_mask(self, table: pa.Table) -> pa.ChunkedArray:
+        columns = [pc.utf8_trim_whitespace(cells) for cells in table.columns]
+        mask = reduce(pc.or_, (pc.not_equal(cells, "") for cells in columns))
+        if len(self._header) > 1:
+            mask = pc.and_(mask, reduce(pc.or_, map(pc.not_equal, columns, self._header)))
+        return mask

@@ -1,0 +1,97 @@
+"""The usual names of columns. Case, spaces, punctuation and a unit at the end do not count."""
+
+import re
+import unicodedata
+
+_UNIT = re.compile(r"(?<=\w)\s*(\([^()]*\)|\[[^\[\]]*\]|/(m|cm|mm|km|px|s|ms|deg))$")
+
+
+def key(name: str) -> str:
+    """What is compared of a name: `Case ID` and `case_id` have one key, as have `x/m` and `X`."""
+    name = _UNIT.sub("", unicodedata.normalize("NFKC", name).casefold().strip())
+    return re.sub(r"[\W_]", "", name)
+
+
+def _keys(names: str, *endings: str) -> frozenset[str]:
+    return frozenset(key(name) + ending for name in names.split() for ending in ("", *endings))
+
+
+# Where a role has several sets, a later one is tried only if no column is in an earlier one.
+EPISODE = (
+    _keys("case:concept:name"),
+    _keys(
+        "episode ep case trace trajectory traj track session trip run rollout journey walk "
+        "user visitor customer client patient person pedestrian ped subject participant player "
+        "student agent animal individual bird mouse vehicle taxi particle trial",
+        *("id", "idx", "index", "key", "no", "nr", "num", "number"),
+    )
+    | _keys(
+        "id uid sid user_session visit_id sequence_id seq_id path_id game_id mmsi "
+        "individual-local-identifier"
+    ),
+    _keys("tag-local-identifier tag_id device_id object_id order_id ticket_id user_pseudo_id"),
+)
+STATE = (
+    _keys("concept:name"),
+    _keys("state states obs observation observations activity dtraj", "id", "name"),
+)
+OTHER_STATE = (
+    _keys(
+        "event page url screen location node place room zone cell site station item",
+        *("id", "name", "type", "path", "url"),
+    ),
+    _keys("s status stage task label action path pos position venue_id product_id step"),
+)
+GEOGRAPHIC = (
+    (_keys("lon long lng longitude location-long"), _keys("lat latitude location-lat")),
+    (_keys("easting utm-easting"), _keys("northing utm-northing")),
+)
+PLANAR = (
+    (_keys("x pos_x x_pos position_x x_position"), _keys("y pos_y y_pos position_y y_position")),
+    (_keys("row"), _keys("col column")),
+)
+ENDS = (
+    ("from", "to"),
+    ("source", "target"),
+    ("source", "destination"),
+    ("src", "dst"),
+    ("origin", "destination"),
+    ("prev", "curr"),
+)
+PATH = _keys("path paths sequence trace trajectory journey route variant walk states events")
+CLOCK_TIME = _keys("time:timestamp time timestamp date datetime ts", "utc", "ms", "s") | _keys(
+    "event_time event_timestamp event_date unix_time"
+)
+COUNTER = _keys("t step timestep frame tick seq", "id", "idx", "index", "no", "num", "number")
+OTHERS = {
+    "count": _keys("count counts n weight frequency freq"),
+    "action": _keys("action actions act acts"),
+    "reward": _keys("reward rewards rew rews"),
+}
+FLAGS = {
+    "terminated": (
+        _keys("terminated terminal terminals termination terminations is_terminal"),
+        _keys("done dones is_done"),
+    ),
+    "end": (
+        _keys("truncated truncation truncations timeout timeouts done dones is_done")
+        | _keys("end last is_end is_last episode_end episode_ends"),
+    ),
+    "start": (
+        _keys("start first is_start is_first episode_start episode_starts new_episode reset"),
+    ),
+}
+
+KNOWN = frozenset().union(
+    *EPISODE,
+    *STATE,
+    *OTHER_STATE,
+    *(axis for axes in GEOGRAPHIC + PLANAR for axis in axes),
+    *ENDS,
+    PATH,
+    CLOCK_TIME,
+    COUNTER,
+    *OTHERS.values(),
+    *(names for tiers in FLAGS.values() for names in tiers),
+    ["nextstate"],
+)
