@@ -1,3 +1,10 @@
+from .agents.protocol import Clock as Clock
+from .agents.protocol import Transition as Transition
+from .agents.run import Run as Run
+from .agents.td import QLearning as QLearning
+from .agents.td import Sarsa as Sarsa
+from .agents.td import SarsaLambda as SarsaLambda
+from .compiled import compiled_methods as compiled_methods
 from .domains.catalogue import load_domain as load_domain
 from .domains.catalogue import make_env as make_env
 from .experiments.result import Result as Result

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from inspect import isfunction
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import overload_method
@@ -30,6 +31,13 @@ def compiled_methods(cls: Class) -> Class:
             _aliases[cls, name] = f"{name} ({len(_aliases)})"
             _expose(member, _aliases[cls, name])
     return cls
+
+
+def is_compilable(value: object) -> bool:
+    """Whether the value is made only of tuples, numbers, arrays and random generators."""
+    if isinstance(value, tuple):
+        return all(map(is_compilable, value))
+    return isinstance(value, np.ndarray | int | float | np.generic | np.random.Generator)
 
 
 def loop_kernel(function: Function) -> Function:

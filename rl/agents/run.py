@@ -14,7 +14,7 @@ from rl.agents.loop import STEP_RECORD, Place, Schedule, Tally, take_steps
 from rl.agents.protocol import Agent
 from rl.agents.settings import MAX_EPISODES, Settings
 from rl.checks import MAX_COUNT, require_count
-from rl.compiled import loop_kernel
+from rl.compiled import is_compilable, loop_kernel
 from rl.domains.live import LiveWorld
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Phase:
         With `record`, returns the steps as records with the fields of a `Transition`.
         """
         run = self._run
-        loop = take_steps if run.domain.table is None else _compiled_take_steps
+        loop = _compiled_take_steps if is_compilable((run.world, agent)) else take_steps
         last_episode = min(self.place.episode + episodes, self.schedule.episodes)
         last_step = self.steps + steps
         tapes = [np.empty(0, STEP_RECORD)]

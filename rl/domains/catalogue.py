@@ -51,7 +51,7 @@ def load_domain(source: DomainLike, *, slip: float = 0.0, live: bool = False) ->
         name, table = f"{domain.name} with slip {slip:g}", domain.table.with_slip(slip)
         domain = replace(domain, name=name, table=table, make_env=None)
     if live:
-        return replace(domain, table=None, make_env=domain.make_env or partial(TableEnv, domain))
+        return replace(domain, live=True, make_env=domain.make_env or partial(TableEnv, domain))
     return domain
 
 

@@ -32,13 +32,14 @@ class World(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Domain:
-    """A task: a `table` that runs compiled, or else a `make_env` whose environments run live."""
+    """A task. It runs compiled on its `table`, or `live` on environments from `make_env`."""
 
     name: str
     n_states: int
     n_actions: int
     table: Table | None = None
     make_env: Callable[[], gym.Env] | None = None
+    live: bool = False
     cells: NDArray[np.integer] | None = None
     """Each state's row and column, where the task is a grid."""
     draw: Callable[[int], NDArray[np.str_]] | None = None
@@ -51,11 +52,12 @@ class Domain:
         return cls(name, table.n_states, table.n_actions, table, **details)
 
     def world(self, rng: np.random.Generator) -> World:
-        if self.table is not None:
-            return self.table.world(rng)
-        assert self.make_env is not None
-        return LiveWorld(self.make_env, rng)
+        if self.live:
+            assert self.make_env is not None
+            return LiveWorld(self.make_env, rng)
+        assert self.table is not None
+        return self.table.world(rng)
 
     def __repr__(self) -> str:
-        kind = "live" if self.table is None else "compiled"
+        kind = "live" if self.live else "compiled"
         return f"Domain({self.name!r}, {self.n_states:,} states, {self.n_actions} actions, {kind})"

@@ -50,8 +50,6 @@ class TableEnv(gym.Env[int, int]):
         return self.state, {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        if not 0 <= action < self.domain.n_actions:
-            raise InputError(f"Actions are 0 to {self.domain.n_actions - 1}, not {action!r}.")
         state, reward, terminated, _ = self._world.step(self.state, action)
         self.state = int(state)
         return self.state, float(reward), bool(terminated), False, {}

@@ -1,6 +1,7 @@
 """Other people's Gymnasium environments as domains."""
 
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import gymnasium as gym
@@ -18,15 +19,17 @@ _PLAIN_WRAPPERS = (OrderEnforcing, PassiveEnvChecker, TimeLimit)
 
 def gymnasium_domain(name: str, make_env: Callable[[], gym.Env]) -> Domain:
     """A table where one tells the whole truth about the environment, or else a live domain."""
-    with make_env() as env:
+    with closing(make_env()) as env:
         n_states, _ = numbering(env.observation_space)
         n_actions = count_actions(env.action_space)
+        table = _table_of(env)
         limit = env.spec and env.spec.max_episode_steps
         return Domain(
             name,
             n_states,
             n_actions,
-            table=_table_of(env),
+            table=table,
+            live=table is None,
             make_env=make_env,
             cells=_cells_of(env) if _is_plain(env) else None,
             defaults={"max_steps": limit} if limit else {},
@@ -71,6 +74,6 @@ def _cells_of(env: gym.Env) -> np.ndarray | None:
     if isinstance(core, TableEnv):
         return core.domain.cells
     if isinstance(core, FrozenLakeEnv | CliffWalkingEnv):
-        shape = core.desc.shape if isinstance(core, FrozenLakeEnv) else core.shape
+        shape = np.shape(core.desc) if isinstance(core, FrozenLakeEnv) else core.shape
         return np.argwhere(np.ones(shape))
     return None

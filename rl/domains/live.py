@@ -49,7 +49,7 @@ class LiveWorld:
         self._env.reset(seed=int(rng.spawn(1)[0].integers(2**31)))
         self._env.np_random = rng
         self._number = numbering(self._env.observation_space)[1]
-        self._first_action = int(self._env.action_space.start)
+        self._first_action = int(self._env.action_space.start)  # type: ignore[attr-defined]
         self._copies: dict[int, LiveWorld] = {}
 
     def reset(self) -> int:

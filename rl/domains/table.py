@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qcut.errors import InputError
 from rl.compiled import compiled_methods
 
 
@@ -111,6 +112,8 @@ class TableWorld(NamedTuple):
         return self.starts[low]
 
     def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+        if not 0 <= action < self.probability.shape[1]:
+            raise InputError("The action is not one of this domain's, which are numbered from 0.")
         draw = self.rng.random()
         outcome, cumulative = 0, 0.0
         while outcome < self.probability.shape[2] - 1:

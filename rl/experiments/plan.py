@@ -95,8 +95,8 @@ def _find(method: MethodLike) -> tuple[str, Callable[..., Values], Mapping[str, 
 
 
 def _like(name: str, value: Any, default: Any) -> Any:
-    """The value, as the default's type where that is a simple one."""
-    if type(default) not in _KINDS:
+    """The value as the default's type, if that is a simple one. A function may replace a name."""
+    if type(default) not in _KINDS or (isinstance(default, str) and callable(value)):
         return value
     kind, wanted = _KINDS[type(default)]
     if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):

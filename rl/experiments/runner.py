@@ -74,7 +74,7 @@ def run_plan(plan: Plan, seeds: range, workers: int | None, may_spawn: bool = Fa
         require_count("workers", workers)
     workers = min(workers or _cores(), len(seeds))
     with terminal.progress(f"{plan.name} on {plan.domain.name}", len(seeds)) as advance:
-        if plan.domain.table is not None:
+        if not plan.domain.live:
             outcomes = _in_threads(plan, seeds, workers, advance)
         elif may_spawn and workers > 1:
             outcomes = _in_processes(plan, seeds, workers, advance)

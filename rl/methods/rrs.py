@@ -32,7 +32,7 @@ def rrs(
     principal = Sarsa.new(run.q_table(), run.settings.alpha, run.settings.gamma)
     population = Population.new(principal, repulsion, sub_agents, trace_decay)
 
-    loop = take_rounds if run.domain.table is None else _compiled_take_rounds
+    loop = take_rounds if run.domain.live else _compiled_take_rounds
     episode = step = 0
     for budget in run.chunks():
         episode, step = loop(

@@ -63,7 +63,9 @@ def _number_actions(actions: NDArray[Any]) -> NDArray[np.integer] | None:
     numbers: NDArray[np.integer] = np.zeros(len(actions), np.int64)
     for column in actions.reshape(len(actions), -1).T:
         distinct, codes = _number(column.astype(str) if column.dtype == object else column)
-        numbers = _number(numbers.astype(np.int64) * len(distinct) + codes)[1] if numbers.any() else codes
+        numbers = (
+            _number(numbers.astype(np.int64) * len(distinct) + codes)[1] if numbers.any() else codes
+        )
     return numbers
 
 
