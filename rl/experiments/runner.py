@@ -27,6 +27,7 @@ from rl.experiments.plan import MethodLike, Plan, Stopped
 from rl.experiments.result import Result
 
 MAX_SEEDS = 10_000
+MAX_EPISODES_IN_ALL = 10**8
 
 
 class _Outcome(NamedTuple):
@@ -72,6 +73,10 @@ def run_plan(plan: Plan, seeds: range, workers: int | None, may_spawn: bool = Fa
     """
     if workers is not None:
         require_count("workers", workers)
+    if len(seeds) * plan.settings.episodes > MAX_EPISODES_IN_ALL:
+        raise InputError(
+            f"A result holds at most {MAX_EPISODES_IN_ALL:,} episodes. Use fewer seeds or episodes."
+        )
     workers = min(workers or _cores(), len(seeds))
     with terminal.progress(f"{plan.name} on {plan.domain.name}", len(seeds)) as advance:
         if not plan.domain.live:
