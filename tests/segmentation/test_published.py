@@ -185,3 +185,8 @@ def test_the_extension_parts_the_sides_into_connected_pieces(episodes, threshold
     for inside in found.labels == np.arange(found.n_segments)[:, None]:
         assert len(set(sides.labels[inside])) == 1
         assert connected_components(counts[inside][:, inside], connection="weak")[0] == 1
+
+
+def test_of_tied_cuts_the_middle_one_wins_so_a_chain_takes_few():
+    assert spelled(qcut.q_cut([list("abcdefgh")], threshold=0)) == ["abcd", "efgh"]
+    assert qcut.segmented_q_cut([np.arange(4096)]).sizes.tolist() == [32] * 128

@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from qcut.flow.cuts import Cut, min_cut
 from qcut.flow.network import Network
@@ -23,6 +25,9 @@ from qcut.terminal import progress
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int32]
 Roles = NDArray[np.int8]
+
+TILT = 1e-10
+"""Cuts tie if their capacities differ by less than this share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,41 +52,53 @@ class AcceptedCut:
 
 
 class Segment(NamedTuple):
-    """Some states and the network among them, in which node i stands for `states[i]`."""
+    """Some states and the arcs among them, whose ends are positions in `states`."""
 
     states: Numbers
-    network: Network
     roles: Roles
+    tails: Numbers
+    heads: Numbers
+    capacities: NDArray[np.float64]
     made_by: int
 
     def part(self, inside: Mask, roles: Roles, made_by: int) -> Segment:
-        whole, states = self.network, self.states[inside]
-        kept = inside[whole.tails] & inside[whole.heads]
+        kept = inside[self.tails] & inside[self.heads]
         node = np.cumsum(inside, dtype=np.int32) - 1
-        arcs = node[whole.tails[kept]], node[whole.heads[kept]], whole.capacities[kept]
-        return Segment(states, Network(*arcs, len(states)), roles[inside], made_by)
+        arcs = node[self.tails[kept]], node[self.heads[kept]], self.capacities[kept]
+        return Segment(self.states[inside], roles[inside], *arcs, made_by)
+
+    def network(self, depths: NDArray[np.float64]) -> Network:
+        """With the capacities tilted so that, of cuts that tie, the one nearest the middle wins.
+
+        Otherwise a chain of n states, where all cuts tie, would be cut n times, at its end.
+        """
+        depth = depths[self.states]
+        off_centre = np.abs(depth + 0.5 - depth.mean()) / (np.ptp(depth) + 1)
+        tilted = self.capacities * (1 + TILT * off_centre)[self.tails]
+        return Network(self.tails, self.heads, tilted, len(self.states))
 
 
 def divide(
-    network: Network, roles: Roles, threshold: float, retry: bool, most_cuts: int
+    whole: Network, roles: Roles, threshold: float, retry: bool, most_cuts: int
 ) -> tuple[Numbers, list[AcceptedCut]]:
     """Cut until no segment has a good cut. Returns each state's segment, and the cuts."""
-    waiting = deque([Segment(np.arange(network.n_nodes, dtype=np.int32), network, roles, -1)])
-    labels = np.zeros(network.n_nodes, np.int32)
+    states, depths = np.arange(whole.n_nodes, dtype=np.int32), _depths(whole, roles)
+    waiting = deque([Segment(states, roles, whole.tails, whole.heads, whole.capacities, -1)])
+    labels = np.zeros(whole.n_nodes, np.int32)
     cuts: list[AcceptedCut] = []
-    with progress("Cutting", network.n_nodes) as advance:
+    with progress("Cutting", whole.n_nodes) as advance:
         while waiting and len(cuts) < most_cuts:
-            segment = waiting.popleft()
-            states, network, roles, parent = segment
-            cut, retries = good_cut(network, roles, threshold, retry)
+            states, roles, tails, heads, capacities, parent = segment = waiting.popleft()
+            cut, retries = good_cut(segment.network(depths), roles, threshold, retry)
             if cut is None:
                 advance(len(states))
                 continue
-            side, tails, heads = cut.source_side, network.tails[cut.arcs], network.heads[cut.arcs]
+            side, tails, heads = cut.source_side, tails[cut.arcs], heads[cut.arcs]
             waiting.append(segment.part(side, _with_role(roles, tails, SINK), len(cuts)))
             waiting.append(segment.part(~side, _with_role(roles, heads, SOURCE), len(cuts)))
-            scores = float(cut.value), cut.quality, int(side.sum()), int((~side).sum())
-            cuts.append(AcceptedCut(states[tails], states[heads], *scores, parent, retries))
+            value, sizes = float(capacities[cut.arcs].sum()), (int(side.sum()), int((~side).sum()))
+            ends = states[tails], states[heads]
+            cuts.append(AcceptedCut(*ends, value, cut.quality, *sizes, parent, retries))
             labels[states[~side]] = len(cuts)
     return labels, cuts
 
@@ -118,3 +135,10 @@ def _with_role(roles: Roles, states: Numbers, role: int) -> Roles:
     changed = roles.copy()
     changed[states[roles[states] == INNER]] = role
     return changed
+
+
+def _depths(network: Network, roles: Roles) -> NDArray[np.float64]:
+    """Steps from the nearest source; 0 where there is no way."""
+    arcs = np.ones(network.n_arcs), (network.tails, network.heads)
+    graph, sources = csr_array(arcs, shape=(len(roles),) * 2), np.flatnonzero(roles == SOURCE)
+    return np.nan_to_num(dijkstra(graph, indices=sources, min_only=True), posinf=0.0)
