@@ -15,13 +15,13 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from qcut.errors import InputError
+from qcut.interrupts import INTERRUPTED, ending_promptly
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
 BAD_INPUT = 2
-INTERRUPTED = 130
 
 # Set only while a command runs on a terminal.
 _bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
@@ -119,7 +119,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
 
 @contextmanager
 def _reporting() -> Iterator[None]:
-    """Switch on the progress bars and the compiler's notice, for the length of one command."""
+    """Switch on progress bars, the compiler's notice and a prompt Ctrl-C, for one command."""
     from numba.core import event
 
     class CompileNotice(event.Listener):
@@ -133,9 +133,13 @@ def _reporting() -> Iterator[None]:
         def on_end(self, _: object) -> None:
             pass
 
-    token = _bars.set(_new_bars() if sys.stderr.isatty() else None)
+    bars = _new_bars() if sys.stderr.isatty() else None
+    token = _bars.set(bars)
     try:
-        with event.install_listener("numba:compile", CompileNotice()):
+        with (
+            ending_promptly(tidy=bars.stop if bars else lambda: None),
+            event.install_listener("numba:compile", CompileNotice()),
+        ):
             yield
     finally:
         _bars.reset(token)
