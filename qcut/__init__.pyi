@@ -18,6 +18,7 @@ from .logs.graph import TransitionGraph as TransitionGraph
 from .logs.log import Log as Log
 from .logs.reading import read_log as read_log
 from .logs.states import States as States
+from .results.saving import load as load
 from .segmentation.boundaries import Bottleneck as Bottleneck
 from .segmentation.boundaries import Boundary as Boundary
 from .segmentation.methods import segment as segment

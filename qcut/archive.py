@@ -8,7 +8,9 @@ import json
 import os
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,7 +26,7 @@ VERSION = 1
 
 Result = TypeVar("Result")
 
-_MANIFEST = "manifest.json"
+_MANIFEST, _SUFFIX = "qcut.json", ".qcut"
 _CELLS: dict[str, type[Lattice | Clusters]] = {"lattice": Lattice, "clusters": Clusters}
 _NUMBER_TYPES = {np.dtype(code).newbyteorder("<").str for code in "?bBhHiIqQefd"}
 # What zipfile, json, NumPy and a constructor raise on content that they do not expect.
@@ -43,6 +45,7 @@ _DAMAGE = (
 
 def write(path: str | os.PathLike[str], kind: str, fields: Mapping[str, object]) -> None:
     """Save plain values, numeric arrays and `States` by name, atomically."""
+    check_replaceable(path)
     arrays: list[NDArray[Any]] = []
     manifest = json.dumps(
         {"kind": kind, "version": VERSION, "fields": fields},
@@ -75,6 +78,20 @@ def read(path: str | os.PathLike[str], kind: str, build: Callable[..., Result]) 
     advice = " Upgrade qcut to open it." if heading["version"] > VERSION else ""
     raise InputError(
         f"{os.fspath(path)} holds a {found}, not a {kind} in format {VERSION}.{advice}"
+    )
+
+
+def check_replaceable(path: str | os.PathLike[str]) -> None:
+    """Refuse to save over a file of another kind, which may well be the log."""
+    target = Path(path)
+    if target.suffix == _SUFFIX or not target.is_file() or target.stat().st_size == 0:
+        return
+    with suppress(*_DAMAGE), zipfile.ZipFile(target) as archive:
+        archive.getinfo(_MANIFEST)
+        return
+    raise InputError(
+        f"Saving would overwrite {target}, which qcut did not save. "
+        f"Choose another name, such as {target.with_suffix(_SUFFIX)}."
     )
 
 

@@ -8,8 +8,19 @@ import pytest
 import qcut
 
 ROOT = Path(qcut.__file__).parent.parent
-LAYERS = ["flow", "logs", "segmentation", "interop", "api", "viz", "cli"]
+LAYERS = ["flow", "logs", "segmentation", "interop", "api", "results", "viz", "cli"]
 SUPPORT_FOR_RL = {"qcut.archive", "qcut.errors", "qcut.files", "qcut.jit", "qcut.terminal"}
+# Methods of Segmentation that hand their work, on first use, to a layer above.
+DELEGATES = {
+    ("qcut/segmentation/result.py", f"qcut.{name}")
+    for name in (
+        "results.rows.label_frame",
+        "results.saving.save",
+        "viz.pages.notebook_table",
+        "viz.plots.plot",
+        "viz.report.write_report",
+    )
+}
 
 
 def imports_at_run_time(node):
@@ -37,10 +48,11 @@ def test_qcut_knows_nothing_of_learning():
     ]
 
 
-@pytest.mark.parametrize("layer", ["flow", "logs", "segmentation"])
+@pytest.mark.parametrize("layer", ["flow", "logs", "segmentation", "results", "viz"])
 def test_a_layer_imports_nothing_above_it(layer):
     above = tuple(f"qcut.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-    assert not [entry for entry in imports_under(f"qcut/{layer}") if entry[1].startswith(above)]
+    upward = {entry for entry in imports_under(f"qcut/{layer}") if entry[1].startswith(above)}
+    assert not upward - DELEGATES
 
 
 def test_rl_uses_only_public_names():

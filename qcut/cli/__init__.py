@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from qcut import terminal
+from qcut.cli.label import label
+from qcut.cli.segment import segment
 
-COMMANDS: list[Callable[..., None]] = []
+COMMANDS: list[Callable[..., None]] = [segment, label]
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +30,11 @@ from qcut.segmentation.passage import Passage, find_passage
 from qcut.segmentation.regions import in_order_of_appearance
 from qcut.segmentation.visits import Visit, split_into_visits
 from qcut.segmentation.weights import Weights, weigh
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from qcut.logs.log import Log
 
 CANDIDATE_CUTS = 7
 """How many levels finer than its own a segmentation's hierarchy holds from the start."""
@@ -152,6 +158,50 @@ class Segmentation:
     def coverage(self) -> Coverage:
         """How well the log covers its states."""
         return measure_coverage(self.graph)
+
+    def label_frame(self, frame: Any, **options: Any) -> Any:
+        """A copy of a pandas, Polars or Arrow table with the columns `segment` and `bottleneck`.
+
+        The state's columns are recognised, or named by `state=`, as in `read_log`. A row whose
+        state is missing or was never seen gets -1.
+        """
+        from qcut.results.rows import label_frame
+
+        return label_frame(self, frame, **options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the graph, cells, labels and hierarchy to one `.qcut` file, for `qcut.load`."""
+        from qcut.results.saving import save
+
+        save(self, path)
+
+    def plot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        kind: str = "auto",
+        *,
+        log: Log | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a picture, on `ax` if given, and write it to a .png, .svg or .pdf `path` if given.
+
+        `kind` is "map", "graph", "visits", or "timeline", which needs the `log`. "auto" is the
+        map where the states' coordinates keep the segments apart, and otherwise the graph.
+        """
+        from qcut.viz.plots import plot
+
+        return plot(self, path, kind, log, ax)
+
+    def report(self, path: str | os.PathLike[str], *, log: Log | None = None) -> None:
+        """Write one HTML page that works offline. With the `log` it also has a timeline."""
+        from qcut.viz.report import write_report
+
+        write_report(self, path, log)
+
+    def _repr_html_(self) -> str:
+        from qcut.viz.pages import notebook_table
+
+        return notebook_table(self)
 
     @cached_property
     def _weights(self) -> Weights:

@@ -1,0 +1,60 @@
+"""`qcut label`: a saved segmentation's labels on the rows of another log."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import qcut
+from qcut import terminal
+from qcut.cli.outputs import check_outputs
+from qcut.cli.reading import with_reading_options
+
+
+# fmt: off
+@with_reading_options
+def label(
+    saved: Annotated[Path, Argument(
+        metavar="FILE", help="What 'qcut segment --save' wrote.")],
+    logs: Annotated[list[str], Argument(
+        metavar="LOG", help="Files, folders or patterns; - for standard input.")],
+    reading: dict[str, Any],
+    output: Annotated[Path, Option(
+        "-o", "--output", metavar="FILE", help="Write here rather than to standard output.",
+        show_default=False)] = Path("-"),
+    min_dwell: Annotated[int | None, Option(
+        metavar="N", min=1, help="Also divide episodes into stays of at least N visits.")] = None,
+) -> None:
+    # fmt: on
+    """Write every row of a log with its segment in a saved result.
+
+    A state that the saved result never saw gets the segment -1.
+    """
+    from qcut.logs.reading import read_states
+    from qcut.results import rows, saving, writing
+
+    check_outputs({"-o": output}, [saved, *logs])
+    writing.writer_for(output)
+    found, state_columns = saving.read_saved(saved)
+    reading = rows.like_fitted(found) | reading
+    if state_columns and not {"state", "path", "layout"} & reading.keys():
+        reading["state"] = state_columns
+
+    if min_dwell is None:
+        states, source = read_states(logs, **reading)
+        columns = rows.label_columns(found, states, source)
+    else:
+        log = qcut.read_log(logs, **reading)
+        assert log.source is not None
+        source = log.source
+        columns = rows.label_columns(found, log.states, source)
+        columns |= rows.stay_columns(found, log, min_dwell)
+    check_outputs({"-o": output}, source.paths)
+    writing.write_table(rows.with_columns(source.rows(), columns), output)
+
+    segments = columns["segment"]
+    unseen = int(((segments < 0) & (source.row_states >= 0)).sum())
+    terminal.note(
+        f"Labelled {int((segments >= 0).sum()):,} of {terminal.counted(len(segments), 'row')}."
+        + (f" {unseen:,} had a state that {saved} never saw." if unseen else "")
+    )

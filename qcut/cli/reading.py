@@ -1,0 +1,81 @@
+"""The options that say how to read a log, which `segment` and `label` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from qcut.errors import InputError
+
+# Each option of `read_log`: what its value is called, and its help. A flag has no value.
+_OPTIONS = {
+    "state": ("COL[,COL]", "The state's columns; obs[0:2] picks from a vector."),
+    "episode": ("COL", "The episode's column, or 'none' for one long episode."),
+    "time": ("COL", "The column that orders an episode, or 'none' for file order."),
+    "next_state": ("COL[,COL]", "For rows that each hold a transition: where it leads."),
+    "count": ("COL", "How often each row happened."),
+    "path": ("COL", "A column that holds a whole episode."),
+    "action": ("COL", "The action's column."),
+    "reward": ("COL", "The reward's column."),
+    "terminated": ("COL", "A flag on the rows that reach a terminal state."),
+    "start": ("COL", "A flag on each episode's first row."),
+    "end": ("COL", "A flag on each episode's last row."),
+    "gap": ("TIME", "A pause that starts a new episode, such as 30m."),
+    "discrete": (None, "Keep fractional states as names."),
+    "skip_incomplete": (None, "Leave out rows that lack an episode or a time."),
+    "layout": ("rows|paths", "One visit, or one whole episode, in each row."),
+    "format": ("NAME", "The file's format, where its name does not tell."),
+    "separator": ("CHAR", "What stands between fields."),
+    "path_separator": ("TEXT", "What stands between the states of a path."),
+    "decimal": (".|,", "The decimal mark."),
+    "encoding": ("NAME", "The text's encoding, such as cp1252."),
+    "time_format": ("FORMAT", "How dates are written: dmy, mdy, ymd or a strptime format."),
+    "sheet": ("NAME", "The sheet of a workbook."),
+}
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these options. It gets those that were used as one argument, `reading`."""
+
+    @functools.wraps(command)
+    def gathering(**arguments: Any) -> None:
+        given = {name: value for name in _OPTIONS if (value := arguments.pop(name))}
+        command(**arguments, reading=given)
+
+    own = inspect.signature(command).parameters
+    parameters = [own[name] for name in own if name != "reading"] + list(map(_parameter, _OPTIONS))
+    vars(gathering)["__signature__"] = inspect.Signature(parameters)
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathering
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    metavar, explanation = _OPTIONS[name]
+    option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=explanation)
+    kind, default = (bool, False) if metavar is None else (str | None, None)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+def discretising(cell: str | None, bins: str | None, clusters: int | None) -> dict[str, Any]:
+    """The option of `read_log` that `--cell`, `--bins` or `--clusters` stands for."""
+    from qcut.logs.discretisers import Bins, Grid, KMeans
+
+    if [cell, bins, clusters].count(None) < 2:
+        raise InputError("Give only one of --cell, --bins and --clusters.")
+    if cell is not None:
+        return {"discretiser": Grid(_numbers(cell, float, "--cell takes sizes, such as 0.5"))}
+    if bins is not None:
+        return {"discretiser": Bins(_numbers(bins, int, "--bins takes whole numbers, such as 20"))}
+    return {} if clusters is None else {"discretiser": KMeans(clusters)}
+
+
+def _numbers(text: str, kind: Callable[[str], Any], expectation: str) -> Any:
+    try:
+        numbers = tuple(map(kind, text.split(",")))
+    except ValueError:
+        raise InputError(f"{expectation}, not {text!r}.") from None
+    return numbers[0] if len(numbers) == 1 else numbers

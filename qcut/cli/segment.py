@@ -1,0 +1,157 @@
+"""`qcut segment`: from a log to its segments."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import qcut
+from qcut import terminal
+from qcut.cli.outputs import check_outputs
+from qcut.cli.reading import discretising, with_reading_options
+from qcut.errors import InputError
+
+
+def _option(*names: str, value: str, help: str, **checks: Any) -> Any:
+    return Option(*names, metavar=value, help=help, show_default=False, **checks)
+
+
+# fmt: off
+@with_reading_options
+def segment(
+    logs: Annotated[list[str], Argument(
+        metavar="LOG", help="Files, folders or patterns; - for standard input.")],
+    reading: dict[str, Any],
+    k: Annotated[int | None, _option(
+        "-k", value="N", min=1, help="Give exactly this many segments.")] = None,
+    output: Annotated[Path | None, _option(
+        "-o", "--output", value="FILE", help="Write every row with its segment.")] = None,
+    plot: Annotated[Path | None, _option(
+        value="FILE", help="Draw a picture: .png, .svg or .pdf.")] = None,
+    plot_kind: Annotated[str, _option(
+        value="KIND", help="map, graph, visits or timeline.")] = "auto",
+    report: Annotated[Path | None, _option(
+        value="FILE", help="Write a self-contained .html page.")] = None,
+    save: Annotated[Path | None, _option(
+        value="FILE", help="Save the result for 'qcut label' and qcut.load.")] = None,
+    as_json: Annotated[bool, Option(
+        "--json", help="Print the result as one JSON object.")] = False,
+    min_dwell: Annotated[int | None, _option(
+        value="N", min=1, help="Also divide episodes into stays of at least N visits.")] = None,
+    resolution: Annotated[float | None, _option(
+        value="R", help="Above 1, accept wider doors; below 1, only narrower.")] = None,
+    method: Annotated[str, _option(
+        value="NAME", help="q-cut, segmented-q-cut or extended-segmented-q-cut.")] = "default",
+    source: Annotated[list[str] | None, _option(
+        value="STATE", help="For those methods: a source, such as 3,4. Repeatable.")] = None,
+    sink: Annotated[list[str] | None, _option(
+        value="STATE", help="For those methods: a sink. Repeatable.")] = None,
+    threshold: Annotated[float | None, _option(
+        value="Q", help="For those methods: the least quality of a cut.")] = None,
+    cell: Annotated[str | None, _option(
+        value="SIZE[,SIZE]", help="Put continuous states in cells of this size.")] = None,
+    bins: Annotated[str | None, _option(
+        value="N[,N]", help="Put them in N bins along each axis.")] = None,
+    clusters: Annotated[int | None, _option(
+        value="N", help="Put them in N k-means clusters.")] = None,
+    scheduler: Annotated[str | None, _option(
+        value="ADDRESS", help="Count on the Dask cluster with this scheduler.")] = None,
+) -> None:
+    # fmt: on
+    """Find the segments and bottlenecks of a log.
+
+    Usual column names and file formats are recognised, and the summary says what was chosen.
+    """
+    from qcut.cli import summary
+
+    outputs = {"-o": output, "--plot": plot, "--report": report, "--save": save}
+    check_outputs(outputs, logs)
+    _check_formats(output, plot, plot_kind, report, save)
+    rows_on_screen = str(output) == "-"
+    if rows_on_screen and as_json:
+        raise InputError("--json and -o - both use standard output. Give -o a file name.")
+    reading |= discretising(cell, bins, clusters)
+
+    log = None
+    if scheduler is None:
+        log = qcut.read_log(logs, **reading)
+        graph, origin = qcut.TransitionGraph.from_log(log), log.source
+    elif output or min_dwell or plot_kind == "timeline":
+        raise InputError(
+            "With --scheduler the rows stay on the cluster, and -o, --min-dwell and timelines "
+            "need them. Use --save, then 'qcut label' on each file."
+        )
+    else:
+        from qcut.logs.cluster import count_files
+
+        graph, origin = count_files(logs, scheduler, reading)
+    assert origin is not None
+    check_outputs(outputs, origin.paths)
+
+    found = qcut.segment(
+        graph,
+        k,
+        method=method,
+        resolution=resolution,
+        source=_states_named(source, graph.states, "--source"),
+        sink=_states_named(sink, graph.states, "--sink"),
+        threshold=threshold,
+    )
+
+    if as_json:
+        terminal.print_json(summary.as_json(found, origin, log, min_dwell))
+    else:
+        summary.show(found, origin, log, min_dwell, terminal.console(stderr=rows_on_screen))
+    if save:
+        from qcut.results import saving
+
+        saving.save(found, save, origin.columns.get("state", ()))
+    if output and log:
+        from qcut.results import rows, writing
+
+        columns = rows.label_columns(found, log.states, origin)
+        columns |= rows.stay_columns(found, log, min_dwell) if min_dwell else {}
+        writing.write_table(rows.with_columns(origin.rows(), columns), output)
+    if plot:
+        found.plot(plot, plot_kind, log=log)
+    if report:
+        found.report(report, log=log)
+    if not as_json and not rows_on_screen and any(outputs.values()):
+        terminal.note(f"\nWrote {', '.join(str(path) for path in outputs.values() if path)}.")
+
+
+def _check_formats(
+    output: Path | None, plot: Path | None, plot_kind: str, report: Path | None, save: Path | None
+) -> None:
+    """A misspelt name is reported before the work, not after."""
+    if output:
+        from qcut.results.writing import writer_for
+
+        writer_for(output)
+    if plot:
+        from qcut.viz.plots import check_picture
+
+        check_picture(plot, plot_kind)
+    elif plot_kind != "auto":
+        raise InputError("--plot-kind needs --plot FILE, to say where the picture goes.")
+    if report:
+        from qcut.viz.report import check_page
+
+        check_page(report)
+    if save:
+        from qcut.archive import check_replaceable
+
+        check_replaceable(save)
+
+
+def _states_named(texts: list[str] | None, states: "qcut.States", option: str) -> list[Any] | None:
+    return [_state_named(text, states, option) for text in texts] if texts else None
+
+
+def _state_named(text: str, states: "qcut.States", option: str) -> Any:
+    """The state that this text names: as it stands, or as parts with commas between them."""
+    parts = tuple(part.strip() for part in text.strip().strip("()[]").split(","))
+    for key in (text, parts):
+        if key in states:
+            return states[states.number(key)]
+    raise InputError(f"{option} {text} is not in the log, whose states look like {states[0]!r}.")

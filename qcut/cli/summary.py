@@ -1,0 +1,113 @@
+"""What `qcut segment` prints: a summary for people, or one object for programs."""
+
+import math
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from qcut.logs.log import Log
+from qcut.logs.source import Source
+from qcut.results.rows import stays
+from qcut.segmentation.result import Segmentation
+from qcut.terminal import counted, printable
+from qcut.viz import tables
+
+_MOST_ROWS = 20
+_UNWRAPPED = 1000
+
+
+def show(
+    found: Segmentation, source: Source, log: Log | None, min_dwell: int | None, console: Console
+) -> None:
+    facts = tables.source_facts(source) + tables.graph_facts(found)
+    if log is not None and min_dwell is not None:
+        n_stays = len(stays(found, log, min_dwell)[0])
+        mean = len(log.visits) / n_stays
+        facts.append(("Stays", f"{counted(n_stays, 'stay')}, of {mean:,.1f} visits on average"))
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, fact in facts:
+        grid.add_row(name, Text(printable(fact)))
+    _print(console, grid)
+
+    console.print(f"\n{tables.headline(found)}", style="bold")
+    for table in tables.overview(found, _MOST_ROWS, tables.axis_names(found, source)):
+        console.print()
+        _print(console, _drawn(table))
+        if table.footnote:
+            console.print(table.footnote, style="dim")
+
+
+def _drawn(table: tables.Table) -> Table:
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style="dim")
+    for number, name in enumerate(table.header):
+        if number in table.text_columns:
+            drawn.add_column(name, overflow="fold")
+        else:
+            drawn.add_column(name, justify="right", no_wrap=True)
+    for row in table.rows:
+        drawn.add_row(*map(Text, row))
+    return drawn
+
+
+def _print(console: Console, table: Table) -> None:
+    """Print without the spaces that pad each line, and wrap only for a screen."""
+    options = console.options.update_width(console.width if console.is_terminal else _UNWRAPPED)
+    for segments in console.render_lines(table, options, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
+
+
+def as_json(
+    found: Segmentation, source: Source, log: Log | None, min_dwell: int | None
+) -> dict[str, Any]:
+    graph, passage = found.graph, found.passage
+    result = {
+        "format": source.format,
+        "layout": source.layout,
+        "columns": dict(source.columns),
+        "notes": source.notes,
+        "empty_states": source.n_empty_states,
+        "episodes": graph.n_episodes,
+        "transitions": graph.n_transitions,
+        "states": graph.n_states,
+        "arcs": graph.n_arcs,
+        "coverage": {"verdict": found.coverage.verdict, **asdict(found.coverage)},
+        "method": found.method,
+        "segments": [
+            {"segment": number, "size": len(states), "states": states}
+            for number, states in enumerate(found.segments)
+        ],
+        "bottlenecks": found.bottlenecks,
+        "ranked_bottlenecks": list(map(_scored, found.ranked_bottlenecks)),
+        "doors": list(map(_scored, found.boundaries)),
+        "passage": passage
+        and {"states": passage.states, "forward": passage.forward, "backward": passage.backward},
+        "candidate_cuts": list(map(_scored, tables.candidate_cuts(found))),
+    }
+    if log is not None and min_dwell is not None:
+        result["stays"] = _stays_by_episode(found, log, min_dwell)
+    return result
+
+
+def _scored(record: Any) -> dict[str, Any]:
+    """JSON has no infinity, which is the score of a cut that nothing crosses."""
+    return vars(record) | {"score": record.score if math.isfinite(record.score) else None}
+
+
+def _stays_by_episode(found: Segmentation, log: Log, min_dwell: int) -> list[list[dict[str, int]]]:
+    starts, segments = stays(found, log, min_dwell)
+    firsts = np.searchsorted(starts, log.offsets)
+    origins = np.repeat(log.offsets[:-1], np.diff(firsts))
+    stops = np.append(starts[1:], len(log.visits))
+    rows = np.column_stack([segments, starts - origins, stops - origins]).tolist()
+    records = [{"segment": segment, "start": start, "stop": stop} for segment, start, stop in rows]
+    return [records[first:last] for first, last in pairwise(firsts.tolist())]

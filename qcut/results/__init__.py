@@ -1,0 +1,1 @@
+"""Taking a segmentation elsewhere: saving it, and putting its labels on rows."""

@@ -1,0 +1,1 @@
+"""Pictures of a segmentation, its HTML report and its table in a notebook."""

@@ -1,0 +1,205 @@
+"""A segmentation as circles and arrows: its states where they are few, or else its segments.
+
+All the geometry is settled here, so Matplotlib and the report's SVG draw the same picture.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+
+from qcut.segmentation.result import Segmentation
+from qcut.terminal import counted
+from qcut.viz.tables import busiest_first, largest, state_name, visit_counts
+
+Points = NDArray[np.float64]
+
+_MARGIN = 65
+_MOST_STATES, _MOST_SEGMENTS, _MOST_NAMED_DOORS = 150, 60, 30
+_ARROWS_PER_NODE = 3
+_LONGEST_CAPTION = 24
+
+
+@dataclass(frozen=True)
+class Node:
+    x: float
+    y: float
+    radius: float
+    segment: int
+    tooltip: str
+    is_bottleneck: bool = False
+
+
+@dataclass(frozen=True)
+class Text:
+    """One line, centred on its place."""
+
+    x: float
+    y: float
+    text: str
+    style: Literal["number", "caption", "door"]
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Shapes on a page of `size`, with y running down. An arrow is the outline of a polygon."""
+
+    size: ClassVar = (900, 600)
+    font_size: ClassVar = 13
+
+    nodes: list[Node]
+    arrows: list[Points]
+    texts: list[Text]
+    legend: str
+    shows_states: bool
+
+
+def diagram(found: Segmentation) -> Diagram:
+    return _of_states(found) if found.graph.n_states <= _MOST_STATES else _of_segments(found)
+
+
+def _of_states(found: Segmentation) -> Diagram:
+    visits = visit_counts(found.graph)
+    arcs = _main_arcs(found.graph.counts)
+    lengths = np.where(found.labels[arcs.row] == found.labels[arcs.col], 1.0, 1.8)
+    places, radii = _places(arcs, lengths), _radii(visits)
+    marked = np.isin(np.arange(len(visits)), found.bottleneck_numbers)
+    tooltips = [
+        f"{state_name(state)}: segment {segment}, {counted(round(count), 'visit')}"
+        for state, segment, count in zip(found.states, found.labels, visits, strict=True)
+    ]
+    columns = *places.T.tolist(), radii.tolist(), found.labels.tolist(), tooltips, marked.tolist()
+    nodes = list(map(Node, *columns))
+    captions = [
+        _under(nodes[number], state_name(found.states[number], _LONGEST_CAPTION))
+        for number in np.lexsort((-visits, ~marked))
+    ]
+    legend = "Circles are states, sized by visits. Arrows are their commonest transitions."
+    return Diagram(nodes, _arrows(arcs, places, radii), _legible(captions, nodes), legend, True)
+
+
+def _of_segments(found: Segmentation) -> Diagram:
+    shown = largest(np.bincount(found.labels, visit_counts(found.graph)), _MOST_SEGMENTS)
+    sizes = found.sizes[shown]
+    arcs = _main_arcs(found.segment_graph[shown][:, shown])
+    places, radii = _places(arcs, np.ones(arcs.nnz)), np.maximum(_radii(sizes), Diagram.font_size)
+    busiest = found.states.take([members[0] for members in busiest_first(found, shown)])
+    tooltips = [
+        f"{counted(size, 'state')}, most visited {state_name(state)}"
+        for size, state in zip(sizes, busiest, strict=True)
+    ]
+    nodes = list(map(Node, *places.T.tolist(), radii.tolist(), shown.tolist(), tooltips))
+    captions = [
+        _under(nodes[n], state_name(busiest[n], _LONGEST_CAPTION), counted(sizes[n], "state"))
+        for n in np.argsort(-sizes, kind="stable")
+    ]
+    doors = _door_names(found, nodes, arcs)
+    texts = [Text(node.x, node.y, str(node.segment), "number") for node in nodes]
+    which = "segments" if len(shown) == found.n_segments else f"the {len(shown)} busiest segments"
+    legend = f"Circles are {which}, named by their most visited state."
+    legend += " Doors are named in blue." if doors else ""
+    texts += _legible(captions + doors, nodes)
+    return Diagram(nodes, _arrows(arcs, places, radii), texts, legend, False)
+
+
+def _under(node: Node, *lines: str) -> list[Text]:
+    top, height = node.y + node.radius + 2, 1.2 * Diagram.font_size
+    return [Text(node.x, top + (n + 0.5) * height, line, "caption") for n, line in enumerate(lines)]
+
+
+def _door_names(found: Segmentation, nodes: list[Node], arcs: coo_array) -> list[list[Text]]:
+    if found.n_segments > _MOST_SEGMENTS or len(found.boundaries) > _MOST_NAMED_DOORS:
+        return []
+    drawn, names = (arcs + arcs.T).toarray(), []
+    for door in found.boundaries:
+        if door.states and drawn[door.segments]:
+            one, other = (nodes[segment] for segment in door.segments)
+            name = state_name(door.states[0], _LONGEST_CAPTION)
+            names.append([Text((one.x + other.x) / 2, (one.y + other.y) / 2, name, "door")])
+    return names
+
+
+def _main_arcs(counts: csr_array) -> coo_array:
+    """Each node's few commonest ways out, and its commonest way in."""
+    table = counts.toarray().astype(np.float64)
+    np.fill_diagonal(table, 0)
+    nodes = np.arange(len(table))
+    kept = np.zeros(table.shape, bool)
+    kept[nodes[:, None], np.argsort(-table, axis=1, kind="stable")[:, :_ARROWS_PER_NODE]] = True
+    kept[table.argmax(axis=0), nodes] = True
+    return coo_array(table * kept)
+
+
+def _places(arcs: coo_array, lengths: NDArray[np.float64]) -> Points:
+    """A Kamada-Kawai layout that fills the page, with its long side level."""
+    import igraph
+
+    graph = igraph.Graph(arcs.shape[0], np.column_stack([arcs.row, arcs.col]).tolist())
+    weights = lengths.tolist() or None
+    start = _classical_scaling(np.array(graph.distances(weights=weights), float))
+    places = np.array(graph.layout_kamada_kawai(seed=start.tolist(), weights=weights).coords)
+    places -= places.mean(axis=0)
+    places = places @ np.linalg.svd(places)[2].T
+    places -= (places.min(axis=0) + places.max(axis=0)) / 2
+    scale = np.subtract(Diagram.size, 2 * _MARGIN) / np.maximum(np.ptp(places, axis=0), 1.5)
+    return places * np.minimum(scale, 1.5 * scale.min()) + np.divide(Diagram.size, 2)
+
+
+def _classical_scaling(distances: NDArray[np.float64]) -> Points:
+    """A first layout that leaves trees and grids untangled, and involves no chance."""
+    distances[np.isinf(distances)] = distances[np.isfinite(distances)].max() + 1
+    squares = distances**2 - (distances**2).mean(axis=0)
+    values, vectors = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)
+    turn = np.linspace(0, 2 * np.pi, len(values), endpoint=False)
+    apart = 0.2 * np.column_stack([np.cos(turn), np.sin(turn)])  # twins must not coincide
+    return vectors[:, -2:] * np.sqrt(values[-2:].clip(0) / 2) + apart
+
+
+def _radii(weights: NDArray[np.number]) -> NDArray[np.float64]:
+    widest = min(34, 110 / np.sqrt(len(weights)))
+    return widest * (0.3 + 0.7 * np.sqrt(weights / (weights.max() or 1)))
+
+
+def _arrows(arcs: coo_array, places: Points, radii: NDArray[np.float64]) -> list[Points]:
+    """Arrows from rim to rim. They bend, so that the two between a pair of nodes stay apart."""
+    widths = 0.6 + min(5, 28 / np.sqrt(len(places))) * np.sqrt(arcs.data / arcs.data.max(initial=0))
+    centres = places @ (1, 1j)
+    arrows = []
+    for tail, head, width in zip(arcs.row, arcs.col, widths, strict=True):
+        chord, barb = centres[head] - centres[tail], 2 + 0.9 * width
+        first, last = radii[tail] + 1, abs(chord) - radii[head] - 2
+        if last - first < 3 * barb:
+            continue
+        along = np.append(np.linspace(first, last - 2.4 * barb, 7), last) / abs(chord)
+        line = centres[tail] + chord * (along + 0.25j * along * (1 - along))
+        aside = 1j * np.diff(line) / abs(np.diff(line))
+        shaft, tip = line[:-1], line[-1]
+        point = [shaft[-1] + barb * aside[-1], tip, shaft[-1] - barb * aside[-1]]
+        outline = np.concatenate(
+            [shaft + width / 2 * aside, point, (shaft - width / 2 * aside)[::-1]]
+        )
+        arrows.append(np.column_stack([outline.real, outline.imag]))
+    return arrows
+
+
+def _legible(groups: Sequence[list[Text]], nodes: list[Node]) -> list[Text]:
+    """The groups of lines, but for those that would cover a circle or an earlier group."""
+    centres = [(node.x, node.y) for node in nodes]
+    half_sizes = [(0.6 * node.radius, 0.6 * node.radius) for node in nodes]
+    kept = []
+    for lines in groups:
+        longest = max(len(line.text) for line in lines)
+        half_size = 0.31 * Diagram.font_size * longest, 0.55 * Diagram.font_size * len(lines)
+        centre = lines[0].x, (lines[0].y + lines[-1].y) / 2
+        if (
+            not (abs(np.subtract(centres, centre)) < np.add(half_sizes, half_size))
+            .all(axis=1)
+            .any()
+        ):
+            kept += lines
+            centres.append(centre)
+            half_sizes.append(half_size)
+    return kept

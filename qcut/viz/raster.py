@@ -1,0 +1,202 @@
+"""States laid out as the pixels of an image: on their map, or along their episodes.
+
+A raster holds state numbers rather than colours, so one raster serves every level of the
+hierarchy, the heat map, and the report's tooltips.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.logs.log import Log
+from qcut.segmentation.result import Segmentation
+from qcut.terminal import counted
+from qcut.viz.tables import visit_counts
+
+_MOST_PIXELS_A_SIDE = 1500
+_PATCH_PIXELS_A_SIDE = 500
+_SPARSEST_LATTICE = 1 / 200
+_MOST_AXES_TRIED = 6
+_FAITHFUL_SHARE = 0.85
+_MOST_ELONGATED = 8
+_MOST_NUMBERED = 100
+_TIMELINE_EPISODES, _TIMELINE_STEPS = 150, 1500
+
+
+@dataclass(frozen=True)
+class Raster:
+    """`states[row, column]` is a state's number, or -1. Row 0 is at the bottom."""
+
+    states: NDArray[np.int32]
+    extent: tuple[float, float, float, float]
+    """Left, right, bottom and top, in the axes' units."""
+
+    def pixels_at(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The points' distances from the bottom left corner, in pixels."""
+        left, right, bottom, top = self.extent
+        return (points - (left, bottom)) / (right - left, top - bottom) * self.states.shape[::-1]
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The states seen along two of their axes. Where several coincide, the most visited shows."""
+
+    points: NDArray[np.float64]
+    axes: tuple[int, int]
+    visits: NDArray[Any]
+    labels: NDArray[np.int32]
+
+    @cached_property
+    def raster(self) -> Raster:
+        """A pixel for each cell if the points lie on a lattice, or else a patch around each."""
+        return self._cells() if self.is_lattice else self._patches()
+
+    @cached_property
+    def fidelity(self) -> float:
+        """The share of visits that lie where the map shows their own segment."""
+        shown = self.labels[self._on_top]
+        return float(np.average(shown == self.labels, weights=self.visits + 1e-9))
+
+    @property
+    def is_faithful(self) -> bool:
+        return self.fidelity >= _FAITHFUL_SHARE
+
+    @property
+    def is_lattice(self) -> bool:
+        cells = np.minimum(self._span / self._pitch + 1, _MOST_PIXELS_A_SIDE)
+        return bool(len(self.points) >= _SPARSEST_LATTICE * cells.prod())
+
+    @property
+    def is_whole(self) -> bool:
+        return bool((self.points % 1 == 0).all())
+
+    @property
+    def is_to_scale(self) -> bool:
+        """Whether the axes seem to share a unit, so that a square should look square."""
+        sides = self._span + self._pitch
+        same_unit = np.isclose(*self._pitch) if self.is_lattice else sides.max() < 2 * sides.min()
+        return bool(same_unit and sides.max() <= _MOST_ELONGATED * sides.min())
+
+    @cached_property
+    def heat(self) -> NDArray[Any]:
+        """For each pixel, the visits of all the states there."""
+        return np.bincount(self._on_top, self.visits, len(self.visits) + 1)[self.raster.states]
+
+    @property
+    def heat_range(self) -> tuple[int, int]:
+        """The ends of a logarithmic scale for `heat`."""
+        fewest = max(1, int(self.heat[self.raster.states >= 0].min()))
+        return fewest, max(2 * fewest, int(self.heat.max()))
+
+    @cached_property
+    def _span(self) -> NDArray[np.float64]:
+        return np.ptp(self.points, axis=0)
+
+    @cached_property
+    def _pitch(self) -> NDArray[np.float64]:
+        gaps = [np.diff(np.unique(values)) for values in self.points.T]
+        return np.array([gap.min() if len(gap) else 1.0 for gap in gaps])
+
+    @cached_property
+    def _pixel(self) -> NDArray[np.float64]:
+        if not self.is_lattice:
+            return np.where(self._span > 0, self._span, 1) / _PATCH_PIXELS_A_SIDE
+        return self._pitch * np.ceil((self._span / self._pitch + 1) / _MOST_PIXELS_A_SIDE)
+
+    @cached_property
+    def _places(self) -> NDArray[np.intp]:
+        """Each state's column and row."""
+        return np.rint((self.points - self.points.min(axis=0)) / self._pixel).astype(np.intp)
+
+    @cached_property
+    def _on_top(self) -> NDArray[np.intp]:
+        """For each state, the most visited one in the same place."""
+        order = np.argsort(self.visits, kind="stable")
+        highest = np.zeros(self._places.max(axis=0) + 1, np.intp)
+        np.maximum.at(highest, tuple(self._places[order].T), np.arange(len(order)))
+        return order[highest[tuple(self._places.T)]]
+
+    def _cells(self) -> Raster:
+        states = np.full(self._places.max(axis=0) + 1, -1, np.int32)
+        states[tuple(self._places.T)] = self._on_top
+        return self._framed(states.T, 0)
+
+    def _patches(self) -> Raster:
+        """Each pixel takes the nearest state, if that is about as near as states are together."""
+        from scipy.spatial import KDTree
+
+        shown = np.unique(self._on_top)
+        tree = KDTree(self._places[shown])
+        spacing = tree.query(tree.data[:: len(shown) // 1000 + 1], k=2)[0][:, 1]
+        reach = int(np.clip(1.2 * np.sort(spacing)[len(spacing) * 19 // 20], 3, 50))
+        ticks = np.arange(-reach, _PATCH_PIXELS_A_SIDE + reach + 1)
+        nearest = tree.query(np.stack(np.meshgrid(ticks, ticks), -1), distance_upper_bound=reach)[1]
+        return self._framed(np.append(shown, -1).astype(np.int32)[nearest], reach)
+
+    def _framed(self, states: NDArray[np.int32], margin: int) -> Raster:
+        left, bottom = corner = self.points.min(axis=0) - (margin + 0.5) * self._pixel
+        right, top = corner + self._pixel * states.shape[::-1]
+        return Raster(states, (left, right, bottom, top))
+
+
+def best_plane(found: Segmentation) -> Plane | None:
+    """The first two axes, unless they pile segments on each other and another pair does less."""
+    coordinates = found.states.coordinates
+    if coordinates is None or coordinates.shape[1] < 2 or not (np.abs(coordinates) < 1e15).all():
+        return None
+    visits, planes = visit_counts(found.graph), []
+    for axes in combinations(range(min(coordinates.shape[1], _MOST_AXES_TRIED)), 2):
+        planes.append(Plane(coordinates[:, axes], axes, visits, found.labels))
+        if planes[0].is_faithful:
+            break
+    return max(planes, key=lambda plane: plane.fidelity)
+
+
+def segment_middles(image: Raster, labels: NDArray[np.int32]) -> list[tuple[int, float, float]]:
+    """For each visible segment, a point on it near its centre of mass, where its number goes.
+
+    One segment needs no number, and too many leave no room for theirs.
+    """
+    if not 1 <= labels.max() < _MOST_NUMBERED:
+        return []
+    places = np.argwhere(image.states >= 0)[:, ::-1] + 0.5
+    owners = labels[image.states[image.states >= 0]]
+    areas = np.bincount(owners)
+    centres = np.column_stack([np.bincount(owners, axis) for axis in places.T])
+    centres = centres / np.maximum(areas, 1)[:, None]
+    distances = np.abs(places - centres[owners]).max(axis=1)
+    nearest = np.full(len(areas), np.inf)
+    np.minimum.at(nearest, owners, distances)
+    off_centre = (distances == nearest[owners]) & (distances > 0.5)
+    centres[owners[off_centre]] = places[off_centre]
+    left, right, bottom, top = image.extent
+    points = centres / image.states.shape[::-1] * (right - left, top - bottom) + (left, bottom)
+    return [(segment, x, y) for segment, (x, y) in enumerate(points.tolist()) if areas[segment]]
+
+
+def timeline_raster(found: Segmentation, log: Log) -> Raster:
+    """A row for each episode, the first on top. Long logs are sampled evenly, both ways."""
+    n_runs = len(log.offsets) - 1
+    runs = _evenly(n_runs, _TIMELINE_EPISODES)
+    starts, stops = log.offsets[runs, None], log.offsets[runs + 1, None]
+    longest = int((stops - starts).max())
+    places = starts + _evenly(longest, _TIMELINE_STEPS)
+    states = log.visits[np.minimum(places, stops - 1)]
+    if log.states is not found.states:
+        states = found.states.numbers(log.states)[states]
+    return Raster(np.where(places < stops, states, -1)[::-1], (0, longest, n_runs - 0.5, -0.5))
+
+
+def timeline_legend(image: Raster, log: Log) -> str:
+    shown, total = len(image.states), len(log.offsets) - 1
+    episodes = counted(total, "episode")
+    which = episodes if shown == total else f"{shown} of {episodes}, evenly spaced"
+    return f"One row each for {which}; the longest has {counted(int(image.extent[1]) - 1, 'step')}."
+
+
+def _evenly(count: int, most: int) -> NDArray[np.intp]:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)

@@ -1,0 +1,252 @@
+"""What a segmentation says in words: the tables of the terminal, the notebook and the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcut.logs.graph import TransitionGraph
+from qcut.logs.source import Source
+from qcut.segmentation.result import Segmentation
+from qcut.terminal import counted, printable
+
+_LONGEST_NAME = 60
+_NAMES_IN_A_CELL = 4
+_CANDIDATES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text. `text_columns` align left, and the others hold numbers."""
+
+    header: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
+    text_columns: tuple[int, ...]
+    footnote: str = ""
+
+
+def state_name(state: Any, longest: int = _LONGEST_NAME) -> str:
+    """A state as one short line of text."""
+    if isinstance(state, tuple):
+        text = f"({', '.join(state_name(part, longest) for part in state[:longest])})"
+    elif isinstance(state, float):
+        text = f"{state:.6g}" if abs(state) < 100 else f"{state:.10g}"
+    else:
+        text = printable(str(state)[: longest + 1])
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def listed(states: Sequence[Any], total: int | None = None) -> str:
+    """The first few states by name, and how many more there are."""
+    shown = states[:_NAMES_IN_A_CELL]
+    more = (len(states) if total is None else total) - len(shown)
+    return ", ".join(map(state_name, shown)) + (f" and {more:,} more" if more else "")
+
+
+def visit_counts(graph: TransitionGraph) -> NDArray[Any]:
+    """How often each state was visited, whether or not the log knows where episodes start."""
+    arrivals = graph.counts.sum(axis=0) + graph.start_counts
+    return np.maximum(arrivals, graph.counts.sum(axis=1) + graph.end_counts)
+
+
+def largest(weights: NDArray[Any], limit: int) -> NDArray[np.intp]:
+    """The positions of the `limit` largest weights, in their own order."""
+    return np.sort(np.argsort(-weights, kind="stable")[:limit])
+
+
+def busiest_first(found: Segmentation, segments: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """The state numbers of each of these segments, the most visited first."""
+    order = np.lexsort((-visit_counts(found.graph), found.labels))
+    stops = found.sizes.cumsum()
+    return [order[stops[segment] - found.sizes[segment] : stops[segment]] for segment in segments]
+
+
+def axis_names(found: Segmentation, source: Source | None) -> tuple[str, ...]:
+    """The columns that the states' coordinates came from, if the source tells."""
+    columns = source.columns.get("state", ()) if source else ()
+    coordinates = found.states.coordinates
+    return columns if coordinates is not None and len(columns) == coordinates.shape[1] else ()
+
+
+def passage_numbers(found: Segmentation) -> NDArray[np.int32]:
+    return found.states.numbers(found.passage.states if found.passage else ())
+
+
+def size_sentence(graph: TransitionGraph) -> str:
+    counts = {
+        "episode": graph.n_episodes,
+        "transition": graph.n_transitions,
+        "state": graph.n_states,
+        "arc": graph.n_arcs,
+    }
+    return ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+
+
+def headline(found: Segmentation) -> str:
+    if found.n_segments == 1:
+        return "1 segment"
+    doors = counted(len(found.boundaries), "door")
+    return f"{counted(found.n_segments, 'segment')}, joined by {doors}"
+
+
+def source_facts(source: Source) -> list[tuple[str, str]]:
+    """What was read and chosen, as headings and their text."""
+    layout = "" if source.layout == "rows" else f" of {source.layout}"
+    facts = [("Log", f"{source.name} ({source.format}{layout})")]
+    chosen = [f"{role} = {', '.join(names)}" for role, names in source.columns.items() if names]
+    if chosen:
+        facts.append(("Columns", "; ".join(chosen)))
+    if source.n_empty_states:
+        rows = counted(source.n_empty_states, "row")
+        facts.append(("Gaps", f"{rows} without a state; no transition crosses one"))
+    return facts + [("Note", note) for note in source.notes]
+
+
+def graph_facts(found: Segmentation) -> list[tuple[str, str]]:
+    """How large and well covered the graph is, and any passage, as headings and their text."""
+    cells = found.states.discretiser
+    facts = {
+        "States": cells and f"{cells}, named by their centres",
+        "Size": size_sentence(found.graph),
+        "Coverage": _coverage_sentence(found),
+        "Passage": _passage_sentence(found),
+        "Method": found.method != "default" and found.method,
+    }
+    return [(heading, text) for heading, text in facts.items() if text]
+
+
+def _coverage_sentence(found: Segmentation) -> str:
+    coverage = found.coverage
+    sentence = (
+        f"{coverage.verdict} (median state entered {counted(round(coverage.median_visits), 'time')}"
+        f"; {coverage.novelty:.1%} of moves seen only once)"
+    )
+    if coverage.verdict != "thin":
+        return sentence
+    larger_cells = "" if found.states.discretiser is None else " or larger cells"
+    return f"{sentence}. More episodes{larger_cells} may change the segments"
+
+
+def _passage_sentence(found: Segmentation) -> str | None:
+    passage = found.passage
+    if passage is None:
+        return None
+    return (
+        f"episodes run one way, and are narrowest at {listed(passage.states)} "
+        f"({counted(passage.forward, 'step')} forward, {passage.backward:,} back)"
+    )
+
+
+def segment_table(found: Segmentation, limit: int, axes: Sequence[str] = ()) -> Table:
+    """The `limit` most visited segments. `axes` names the states' coordinates."""
+    visits = np.bincount(found.labels, visit_counts(found.graph))
+    shown = largest(visits, limit)
+    coordinates = found.states.coordinates
+    has_ranges = coordinates is not None and coordinates.shape[1] <= _NAMES_IN_A_CELL
+    rows = []
+    for segment, members in zip(shown, busiest_first(found, shown), strict=True):
+        if coordinates is not None and has_ranges:
+            where = _ranges(coordinates[members], axes)
+        else:
+            where = listed(found.states.take(members[:_NAMES_IN_A_CELL]), len(members))
+        share = visits[segment] / (visits.sum() or 1)
+        rows.append((str(segment), f"{len(members):,}", f"{share:.1%}", where))
+    header = ("Segment", "States", "Visits", "Extent" if has_ranges else "Most visited")
+    return Table(
+        header, rows, (3,), _left_out(found.n_segments - len(rows), "less visited segment")
+    )
+
+
+def _ranges(points: NDArray[np.float64], axes: Sequence[str]) -> str:
+    ends = zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True)
+    ranges = [f"{state_name(low)} to {state_name(high)}" for low, high in ends]
+    if len(axes) == len(ranges):
+        ranges = [f"{state_name(axis)} {text}" for axis, text in zip(axes, ranges, strict=True)]
+    return ", ".join(ranges)
+
+
+def door_table(found: Segmentation, limit: int) -> Table:
+    """The strongest boundaries between segments."""
+    rows = [
+        (_pair(door.segments), listed(door.states), f"{door.crossings:,}", _score(door.score))
+        for door in found.boundaries[:limit]
+    ]
+    header = ("Door between", "At", "Crossings", "Score")
+    return Table(header, rows, (0, 1), _left_out(len(found.boundaries) - len(rows), "weaker door"))
+
+
+def bottleneck_table(found: Segmentation, limit: int) -> Table:
+    """The strongest bottleneck states."""
+    ranked = found.ranked_bottlenecks
+    rows = [
+        (str(rank), state_name(at.state), _pair(at.segments), f"{at.crossings:,}", _score(at.score))
+        for rank, at in enumerate(ranked[:limit], 1)
+    ]
+    header = ("Rank", "State", "Between", "Crossings", "Score")
+    return Table(header, rows, (1, 2), _left_out(len(ranked) - len(rows), "weaker bottleneck"))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The cut that makes level `k` of the hierarchy: the sizes of its sides, and where it runs."""
+
+    k: int
+    sizes: tuple[int, int]
+    states: tuple[Any, ...]
+    crossings: int
+    score: float
+
+
+def candidate_cuts(found: Segmentation) -> list[Candidate]:
+    """For one segment, the strongest cuts that did not stand."""
+    if found.n_segments > 1:
+        return []
+    tree, candidates = found.hierarchy, []
+    for k in range(2, min(tree.n_levels, _CANDIDATES_SHOWN + 1) + 1):
+        level, parts = found.at(k), tree.level(k)
+        sides = sorted(level.labels[np.argmax(parts == p)] for p in (tree.parents[k - 1], k - 1))
+        door = next((door for door in level.boundaries if list(door.segments) == sides), None)
+        states, crossings = ((), 0) if door is None else (door.states, door.crossings)
+        one, other = level.sizes[sides].tolist()
+        candidates.append(Candidate(k, (one, other), states, crossings, float(tree.scores[k - 1])))
+    return candidates
+
+
+def candidate_table(found: Segmentation) -> Table:
+    rows = [
+        (
+            f"k = {cut.k}",
+            "{:,} and {:,}".format(*cut.sizes),
+            listed(cut.states),
+            f"{cut.crossings:,}",
+            _score(cut.score),
+        )
+        for cut in candidate_cuts(found)
+    ]
+    header = ("Candidate cut", "States", "At", "Crossings", "Score")
+    return Table(
+        header,
+        rows,
+        (0, 1, 2),
+        "Ask for k segments to make these cuts.",
+    )
+
+
+def overview(found: Segmentation, limit: int, axes: Sequence[str] = ()) -> list[Table]:
+    """The segments, and then their doors or else the candidate cuts."""
+    parts = segment_table(found, limit, axes), door_table(found, limit), candidate_table(found)
+    return [table for table in parts if table.rows]
+
+
+def _left_out(number: int, noun: str) -> str:
+    return f"and {counted(number, noun)}" if number else ""
+
+
+def _pair(segments: tuple[int, int]) -> str:
+    return "{} and {}".format(*segments)
+
+
+def _score(score: float) -> str:
+    return f"{score:,.0f}" if score >= 10 else f"{score:.1f}"

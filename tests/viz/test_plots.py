@@ -1,0 +1,129 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+import qcut
+from qcut import InputError
+from qcut.viz.colours import PALETTE, segment_colours
+from qcut.viz.diagram import diagram
+from qcut.viz.raster import best_plane
+
+
+def drawn(found, kind="auto", **options):
+    return found.plot(kind=kind, ax=Figure().add_subplot(), **options)
+
+
+def pixel(axes, x, y):
+    image = axes.images[0]
+    left, right, bottom, top = image.get_extent()
+    height, width = image.get_array().shape[:2]
+    row, column = (y - bottom) / (top - bottom) * height, (x - left) / (right - left) * width
+    return image.get_array()[int(row), int(column)]
+
+
+def chain(states, labels, **options):
+    log = qcut.Log.from_episodes([[*states, *states[::-1]]], discrete=True, **options)
+    return qcut.Segmentation.from_labels(qcut.TransitionGraph.from_log(log), labels)
+
+
+def test_the_map_puts_each_state_in_its_place_and_marks_the_bottlenecks(rooms):
+    axes = drawn(rooms)
+    assert [to_hex(pixel(axes, *state)) for state in rooms.states] == [
+        PALETTE[label] for label in rooms.labels
+    ]
+    assert pixel(axes, 10, 0)[3] == 0  # a wall
+    marks = [list(map(tuple, marks.get_offsets().tolist())) for marks in axes.collections]
+    assert rooms.bottlenecks in marks
+    numbers = {text.get_text(): np.round(text.get_position()) for text in axes.texts}
+    assert rooms.label([numbers[str(n)].astype(int) for n in range(6)]).tolist() == list(range(6))
+
+
+def test_the_heat_map_counts_visits(rooms, rooms_log):
+    visits = np.bincount(rooms_log.visits)
+    axes = drawn(rooms, "visits")
+    assert [pixel(axes, *state) for state in rooms.states] == visits.tolist()
+
+
+def test_the_timeline_follows_another_log_of_the_same_states(rooms):
+    log = qcut.Log.from_episodes([[(0, 0), (31, 20), (99, 99)], [(31, 20)]])
+    axes = drawn(rooms, "timeline", log=log)
+    first, last = (PALETTE[label] for label in rooms.label([(0, 0), (31, 20)]))
+    shown = [to_hex(pixel(axes, *place)) for place in ((0.5, 0), (1.5, 0), (0.5, 1))]
+    assert shown == [first, last, last]
+    assert pixel(axes, 2.5, 0)[3] == pixel(axes, 1.5, 1)[3] == 0
+
+
+def test_scattered_states_get_a_patch_each():
+    points = np.random.default_rng(0).random((40, 2))
+    points = points[np.argsort(points[:, 0])]
+    axes = drawn(chain(list(map(tuple, points)), np.arange(40) // 20))
+    assert [to_hex(pixel(axes, *point)) for point in points] == [PALETTE[0]] * 20 + [
+        PALETTE[1]
+    ] * 20
+
+
+def test_the_map_takes_axes_that_keep_the_segments_apart():
+    cube = list(np.ndindex(2, 2, 2))
+    assert best_plane(chain(cube, [z for _, _, z in cube])).axes == (0, 2)
+    assert not drawn(chain(cube, [sum(corner) % 2 for corner in cube])).images
+
+
+def test_the_graph_of_segments_names_the_doors(rooms):
+    texts = {text.get_text() for text in drawn(rooms, "graph").texts}
+    assert texts >= {*"012345", *(str(door.states[0]) for door in rooms.boundaries)}
+
+
+def test_the_graph_stays_small_and_neighbours_differ_among_many_segments():
+    found = chain(range(1200), np.arange(1200) // 2 * 12 % 599)
+    assert len(diagram(found).nodes) == 60
+    colours = segment_colours(found)
+    assert all(len(set(colours[list(door.segments)])) == 2 for door in found.boundaries)
+
+
+@pytest.mark.parametrize("kind", ["graph", "visits"])
+def test_names_stay_text(hostile, tmp_path, kind):
+    hostile.plot(tmp_path / "picture.svg", kind)
+    texts = set(ElementTree.parse(tmp_path / "picture.svg").getroot().itertext())
+    assert texts >= {"</script><b>", "$\\bad{$", "\\x1b[2J\\ud800"}
+
+
+def test_names_stay_text_when_the_user_draws_the_figure(hostile):
+    axes = drawn(hostile, "visits")
+    axes.figure.draw_without_rendering()
+    assert "$\\bad{$" in [label.get_text() for label in axes.get_yticklabels()]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["auto", "graph", "visits"])
+@pytest.mark.parametrize("states", [["a"], [(0, 0)], [(0, 0), (10**12, 1)], [(0.5, 1), (0.5, 2)]])
+def test_tiny_graphs_without_steps_can_be_drawn(tmp_path, states, kind):
+    graph = qcut.TransitionGraph.from_counts(np.zeros((len(states),) * 2), states=states)
+    qcut.Segmentation.from_labels(graph, range(len(states))).plot(tmp_path / "tiny.png", kind)
+    assert (tmp_path / "tiny.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "message"),
+    [
+        ("a.png", "pie", "Choose auto, map"),
+        ("a.png", "map", "two or more coordinates"),
+        ("a.png", "timeline", "log="),
+        ("log.csv", "auto", "End it in .png"),
+    ],
+)
+def test_a_picture_that_cannot_be_drawn_is_explained(hostile, tmp_path, name, kind, message):
+    with pytest.raises(InputError, match=message):
+        hostile.plot(tmp_path / name, kind)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_notebook_shows_short_tables_of_text(rooms, hostile):
+    page = rooms.at(20)._repr_html_()
+    assert page.count("<tr") == 18
+    assert "and 12 less visited segments" in page
+    root = ElementTree.fromstring(hostile._repr_html_().replace("<br>", ""))
+    assert not {"script", "b", "img"} & {element.tag for element in root.iter()}
+    assert "</script><b>" in "".join(root.itertext())
