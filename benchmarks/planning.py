@@ -1,0 +1,89 @@
+"""`planned` and the explorer against their baselines.  python -m benchmarks.planning"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+import rl
+from benchmarks.harness import print_table
+from rl.agents.explorer import ALPHA, GAMMA, repelling_explorer
+from rl.agents.policy import RandomWalk
+from rl.agents.run import Run
+from rl.agents.settings import Settings
+from rl.agents.td import Sarsa
+from rl.compiled import compiled_methods
+
+SEEDS = range(1000, 1020)
+LIMITS = {"six-rooms": 2000, "zigzag": 5000, "locked-shortcut": 5000, "hanoi-4": 5000}
+MOST_STEPS = 3_000_000
+
+
+def total_steps() -> Iterator[list[object]]:
+    def thousands(domain: str, method: str, **settings: float) -> float:
+        settings = {"first_seed": SEEDS[0], "max_steps": LIMITS[domain], **settings}
+        return rl.experiment(domain, method, seeds=len(SEEDS), **settings).total_steps.mean() / 1000
+
+    for domain in LIMITS:
+        optimistic = min(
+            thousands(domain, method, initial_q=start, alpha=alpha)
+            for method in ("q-learning", "sarsa-lambda")
+            for start in (1e-6, 1.0)
+            for alpha in (0.3, 1.0)
+        )
+        others = ("q-segmenter", "prioritized-sweeping", "planned")
+        yield [domain, optimistic, *(thousands(domain, method) for method in others)]
+
+
+@compiled_methods
+class CountBonus(NamedTuple):
+    """1 / sqrt(visits) on entering a state, plus an offset. Below 0, untried actions look best."""
+
+    visits: np.ndarray
+    offset: float
+
+    def reward(self, move, next_action):
+        self.visits[move.next_state] += 1
+        return self.visits[move.next_state] ** -0.5 + self.offset
+
+    def bias(self, state, action, clock):
+        return 0.0
+
+
+def count_bonus(offset: float):
+    def agent(n_states: int, n_actions: int) -> Sarsa:
+        bonus = CountBonus(np.zeros(n_states), offset)
+        return Sarsa.new(np.zeros((n_states, n_actions)), ALPHA, GAMMA, bonus)
+
+    return agent
+
+
+EXPLORERS = {
+    "Random walk": lambda n_states, n_actions: RandomWalk(n_actions),
+    "Count bonus": count_bonus(0.0),
+    "Count bonus minus 1": count_bonus(-1.0),
+    "Repelling explorer": repelling_explorer,
+}
+
+
+def steps_to_cover(domain, max_steps: int, make_agent, seed: int) -> int:
+    run = Run(domain, Settings(100_000, max_steps, final_epsilon=0.1), seed)
+    agent, seen = make_agent(domain.n_states, domain.n_actions), run.learning.tally.visits
+    while np.mean(seen > 0) < 0.95 and run.learning.steps < MOST_STEPS:
+        run.learning.play(agent, steps=max(50, run.learning.steps // 100))
+    return run.learning.steps
+
+
+def coverage() -> Iterator[list[object]]:
+    for name, limit in LIMITS.items():
+        domain = rl.load_domain(name)
+        steps = [[steps_to_cover(domain, limit, make, s) for s in SEEDS] for make in EXPLORERS.values()]
+        yield [name, *(f"{'>' * (max(row) >= MOST_STEPS)}{np.mean(row) / 1000:.1f}" for row in steps)]
+
+
+if __name__ == "__main__":
+    print("Thousands of steps until 95% of the states have been visited")
+    print_table(["Domain", *EXPLORERS], coverage())
+    print("\nThousands of steps in 1,000 episodes, warm-up included")
+    header = ["Domain", "Best of 8 optimistic starts", "Q-Segmenter", "Sweeping", "`planned`"]
+    print_table(header, total_steps())
