@@ -8,7 +8,7 @@ from typer import Argument, Option
 import qcut
 from qcut import terminal
 from qcut.cli.outputs import check_outputs
-from qcut.cli.reading import with_reading_options
+from qcut.cli.reading import as_source, with_reading_options
 
 
 # fmt: off
@@ -41,10 +41,10 @@ def label(
         reading["state"] = state_columns
 
     if min_dwell is None:
-        states, source = read_states(logs, **reading)
+        states, source = read_states(as_source(logs), **reading)
         columns = rows.label_columns(found, states, source)
     else:
-        log = qcut.read_log(logs, **reading)
+        log = qcut.read_log(as_source(logs), **reading)
         assert log.source is not None
         source = log.source
         columns = rows.label_columns(found, log.states, source)

@@ -60,6 +60,11 @@ def _parameter(name: str) -> inspect.Parameter:
     )
 
 
+def as_source(logs: list[str]) -> str | list[str]:
+    """The LOG arguments as `read_log` takes them: `-` means standard input only by itself."""
+    return logs[0] if len(logs) == 1 else logs
+
+
 def discretising(cell: str | None, bins: str | None, clusters: int | None) -> dict[str, Any]:
     """The option of `read_log` that `--cell`, `--bins` or `--clusters` stands for."""
     from qcut.logs.discretisers import Bins, Grid, KMeans

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import qcut
 from qcut import terminal
 from qcut.cli.outputs import check_outputs
-from qcut.cli.reading import discretising, with_reading_options
+from qcut.cli.reading import as_source, discretising, with_reading_options
 from qcut.errors import InputError
 
 
@@ -74,7 +74,7 @@ def segment(
 
     log = None
     if scheduler is None:
-        log = qcut.read_log(logs, **reading)
+        log = qcut.read_log(as_source(logs), **reading)
         graph, origin = qcut.TransitionGraph.from_log(log), log.source
     elif output or min_dwell or plot_kind == "timeline":
         raise InputError(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from qcut.logs.graph import TransitionGraph
 from qcut.logs.source import Source
+from qcut.segmentation.boundaries import Boundary
 from qcut.segmentation.result import Segmentation
 from qcut.terminal import counted, printable
 
@@ -85,10 +86,13 @@ def size_sentence(graph: TransitionGraph) -> str:
 
 
 def headline(found: Segmentation) -> str:
-    if found.n_segments == 1:
-        return "1 segment"
-    doors = counted(len(found.boundaries), "door")
-    return f"{counted(found.n_segments, 'segment')}, joined by {doors}"
+    segments, doors = counted(found.n_segments, "segment"), len(_doors(found))
+    return f"{segments}, joined by {counted(doors, 'door')}" if doors else segments
+
+
+def _doors(found: Segmentation) -> list[Boundary]:
+    """The boundaries, but for those that only stray steps cross."""
+    return [boundary for boundary in found.boundaries if boundary.states]
 
 
 def source_facts(source: Source) -> list[tuple[str, str]]:
@@ -169,12 +173,13 @@ def _ranges(points: NDArray[np.float64], axes: Sequence[str]) -> str:
 
 def door_table(found: Segmentation, limit: int) -> Table:
     """The strongest boundaries between segments."""
+    doors = _doors(found)
     rows = [
         (_pair(door.segments), listed(door.states), f"{door.crossings:,}", _score(door.score))
-        for door in found.boundaries[:limit]
+        for door in doors[:limit]
     ]
     header = ("Door between", "At", "Crossings", "Score")
-    return Table(header, rows, (0, 1), _left_out(len(found.boundaries) - len(rows), "weaker door"))
+    return Table(header, rows, (0, 1), _left_out(len(doors) - len(rows), "weaker door"))
 
 
 def bottleneck_table(found: Segmentation, limit: int) -> Table:

@@ -1,0 +1,170 @@
+import csv
+import runpy
+import shutil
+
+import numpy as np
+import pyarrow.parquet
+import pytest
+
+import qcut
+from tests.cli.running import DOORS, EXAMPLE, qcut_command, two_triangles, write_csv
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_a_log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    two_triangles(tmp_path / "log.csv")
+
+
+def test_the_example_is_what_its_script_makes(tmp_path):
+    runpy.run_path(shutil.copy(EXAMPLE.with_name("make_six_rooms.py"), tmp_path), None, "__main__")
+    assert (tmp_path / "six_rooms.csv").read_text() == EXAMPLE.read_text()
+
+
+def test_the_summary_names_the_six_rooms_and_their_doors():
+    status, summary, _ = qcut_command("segment", EXAMPLE)
+    assert status == 0
+    assert "episode = episode; state = x, y; time = step" in summary
+    assert "50 episodes, 30,000 transitions, 606 states" in summary
+    assert "6 segments, joined by 6 doors" in summary
+    assert all(str(door) in summary for door in DOORS)
+
+
+def test_json_holds_the_counts_and_every_state():
+    result = qcut_command("segment", EXAMPLE, "--json").json
+    assert [result[key] for key in ("episodes", "transitions", "states")] == [50, 30_000, 606]
+    rooms = [
+        {(x // 11, y // 11) for x, y in segment["states"] if (x, y) not in DOORS}
+        for segment in result["segments"]
+    ]
+    assert list(map(len, rooms)) == [1] * 6
+    assert sum(len(segment["states"]) for segment in result["segments"]) == 606
+    assert {tuple(door["states"][0]) for door in result["doors"]} == DOORS
+    assert set(map(tuple, result["bottlenecks"])) >= DOORS
+
+
+def test_one_segment_comes_with_candidate_cuts():
+    [best, *_] = qcut_command("segment", "log.csv", "-k", 1, "--json").json["candidate_cuts"]
+    assert (best["k"], best["sizes"], set(best["states"])) == (2, [3, 3], {"c", "d"})
+    assert "k = 2" in qcut_command("segment", "log.csv", "-k", 1).out
+
+
+def test_a_cut_that_nothing_crosses_is_still_json(tmp_path):
+    write_csv(tmp_path / "apart.csv", [("episode", "state"), "1a", "1b", "2c", "2d"])
+    result = qcut_command("segment", "apart.csv", "-k", 1, "--json").json
+    assert result["candidate_cuts"][0]["score"] is None
+
+
+def test_a_one_way_log_names_its_passage(tmp_path):
+    rows = [
+        (n, state)
+        for n in range(50)
+        for state in (f"in{n % 5}", f"hall{n % 4}", "gate", "stairs", f"out{n % 3}")
+    ]
+    write_csv(tmp_path / "gate.csv", [("episode", "state"), *rows])
+    assert "gate" in qcut_command("segment", "gate.csv", "--json").json["passage"]["states"]
+    assert "(50 steps forward, 0 back)" in qcut_command("segment", "gate.csv").out
+
+
+def test_a_published_method_takes_its_terminals_as_text():
+    options = "--method", "q-cut", "--source", "24,18", "--source", "(25, 18)", "--sink", "0,0"
+    result = qcut_command("segment", EXAMPLE, *options, "--threshold", 1, "--json").json
+    first, second = (segment["states"] for segment in result["segments"])
+    assert (result["method"], [0, 0] in first, [24, 18] in second) == ("q-cut", True, True)
+
+
+@pytest.mark.parametrize("option", [("--cell", "1"), ("--bins", "6"), ("--clusters", "6")])
+def test_continuous_states_are_put_in_cells(tmp_path, option):
+    two_triangles(tmp_path / "log.csv", [0.5, 1.5, 2.5, 3.5, 4.5, 5.5])
+    result = qcut_command("segment", "log.csv", *option, "-k", 2, "--save", "a.qcut", "--json").json
+    assert [segment["size"] for segment in result["segments"]] == [3, 3]
+    assert qcut.load("a.qcut").label([0.6, 5.4]).tolist() == [0, 1]
+
+
+def test_every_row_comes_back_in_its_own_order_with_its_labels(tmp_path):
+    header, *rows = csv.reader(EXAMPLE.read_text().splitlines())
+    rows = [[*rows[n], f"00{n}, ok"] for n in np.random.default_rng(0).permutation(len(rows))]
+    rows[7][2] = ""
+    write_csv(tmp_path / "log.csv", [[*header, "segment"], *rows])
+    outcome = qcut_command("segment", "log.csv", "-o", "-", "--save", "a.qcut")
+    assert outcome.rows[0] == [*header, "segment", "segment_2", "bottleneck_2"]
+    assert [row[:5] for row in outcome.rows[1:]] == rows
+    assert "1 row without a state" in outcome.err
+    found, points = qcut.load("a.qcut"), [(int(row[2] or -1), int(row[3])) for row in rows]
+    assert [int(row[5]) for row in outcome.rows[1:]] == found.label(points).tolist()
+    flagged = {
+        point for point, row in zip(points, outcome.rows[1:], strict=True) if row[6] == "true"
+    }
+    assert flagged == set(found.bottlenecks)
+
+
+def test_short_stays_are_absorbed(tmp_path):
+    walk = "abcacb" * 30 + "cdcd" + "efdfed" * 30
+    rows = [("e", step, state) for step, state in enumerate(walk)]
+    write_csv(tmp_path / "log.csv", [("episode", "step", "state"), *rows[::-1]])
+    options = "-k", 2, "--min-dwell", 3, "-o", "out.parquet", "--json"
+    assert qcut_command("segment", "log.csv", *options).json["stays"] == [
+        [{"segment": 0, "start": 0, "stop": 183}, {"segment": 1, "start": 183, "stop": 364}]
+    ]
+    written = pyarrow.parquet.read_table("out.parquet").to_pydict()
+    assert written["stay"] == written["stay_segment"] == [1] * 181 + [0] * 183
+
+
+def test_pictures_and_pages_are_written(tmp_path):
+    options = "--plot", "a.svg", "--plot-kind", "timeline", "--report", "a.html"
+    assert qcut_command("segment", "log.csv", *options).err.endswith("Wrote a.svg, a.html.\n")
+    assert "Episodes by segment" in (tmp_path / "a.svg").read_text()
+    assert "<h1>log.csv</h1>" in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
+def test_names_stay_text_on_the_terminal(tmp_path):
+    two_triangles(tmp_path / "log.csv", ["[red]a", ":smile:", "c\x1b[2J", "d\nd", "\u202e", "[/]"])
+    summary = qcut_command("segment", "log.csv", "-k", 2).out
+    assert all(name in summary for name in ["[red]a", ":smile:", "c\\x1b[2J", "d\\nd", "\\u202e"])
+    assert "\x1b" not in summary
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("absent.csv", "no file absent.csv"),
+        ("log.csv --state place", "place"),
+        ("log.csv -k 0", "-k"),
+        ("log.csv -k 7", "from 1 to 6"),
+        ("log.csv --cell wide", "--cell takes sizes"),
+        ("log.csv --cell 1 --bins 3", "only one of"),
+        ("log.csv --method best", "Choose default"),
+        ("log.csv --method q-cut --source z", "--source z is not in the log"),
+        ("log.csv --plot a.doc", "End it in .png"),
+        ("log.csv --plot-kind map", "needs --plot"),
+        ("log.csv --report a.pdf", "End it in .html"),
+        ("log.csv -o a.xlsx", ".parquet"),
+        ("log.csv -o - --json", "both use standard output"),
+        ("log.csv -o absent/a.csv", "folder does not exist"),
+        ("log.csv --save .", "name a file"),
+        ("log.csv -o a --save ./a", "both name a"),
+        ("log.csv -o log.csv", "would overwrite the input"),
+        ("log.csv --save ./log.csv", "would overwrite the input"),
+        ("*.csv -o log.csv", "would overwrite the input"),
+        (". -o log.csv", "would overwrite the input"),
+    ],
+)
+def test_bad_input_is_explained_and_changes_nothing(tmp_path, arguments, message):
+    before = (tmp_path / "log.csv").read_bytes()
+    status, out, err = qcut_command("segment", *arguments.split())
+    assert (status, out) == (2, "")
+    assert message in err
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+def test_a_link_to_the_input_is_the_input(tmp_path, link):
+    getattr(tmp_path / "link.csv", link)(tmp_path / "log.csv")
+    assert "overwrite the input" in qcut_command("segment", "log.csv", "-o", "link.csv").err
+
+
+def test_standard_input_is_an_input(tmp_path, monkeypatch):
+    with (tmp_path / "log.csv").open() as file:
+        monkeypatch.setattr("sys.stdin", file)
+        assert "overwrite the input" in qcut_command("segment", "-", "-o", "log.csv").err
+        assert len(qcut_command("segment", "-", "-o", "-").rows) == 377
