@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from qcut.logs.episodes import Episodes, Fetch, find_episodes
 from qcut.logs.limits import check_rows
 from qcut.logs.log import Log
 from qcut.logs.naming import encode_states, read_actions
-from qcut.logs.numbering import Codes
+from qcut.logs.numbering import Codes, kept_positions
 from qcut.logs.options import Options
+from qcut.logs.ordering import Order
 from qcut.logs.roles import Roles
 from qcut.logs.selection import base_name, fetch, listed
 from qcut.logs.source import Source
@@ -36,7 +38,8 @@ def assemble(table: Table, roles: Roles, options: Options) -> Log:
     if not episodes.time and "time" not in table.defaults and not roles["count"]:
         notes.append("There is no time column, so the rows were taken in their own order.")
     used = roles.columns | ({"time": episodes.time} if episodes.time else {})
-    source = _source(table, Roles(used), codes, notes)
+    row_visits = partial(_row_visits, log, episodes.order, len(codes), next_codes is not None)
+    source = replace(_source(table, Roles(used), codes, notes), row_visits=row_visits)
     return replace(log.broken_at_gaps(), source=source)
 
 
@@ -62,8 +65,16 @@ def _source(table: Table, roles: Roles, codes: Codes, notes: Sequence[str]) -> S
         notes=tuple(notes),
         n_empty_states=int(np.count_nonzero(codes < 0)),
         row_states=codes,
+        row_visits=None,
         rows=table.rows,
     )
+
+
+def _row_visits(unbroken: Log, order: Order, n_rows: int, steps: bool) -> NDArray[np.int64]:
+    places = kept_positions(unbroken.visits)
+    visits = np.full(n_rows, -1)
+    visits[order.row_numbers()] = np.delete(places, unbroken.offsets[1:] - 1) if steps else places
+    return visits
 
 
 def _read_states(

@@ -24,6 +24,10 @@ DATE = (
     rf"(?P<mark>[-/. ]) ?(?P<middle>\d\d?|{_MONTH})[-/., ]+(?P<last>\d{{4}}|\d\d?)"
     rf"(?:(?:t|[:_]|,? +)(?P<hour>\d\d?)[:.]?{_AFTER_HOUR})? *{_ZONE}"
 )
+_REWRITES = {
+    r"^(\d{4})(\d\d)(\d\d)([t _]|$)": r"\1-\2-\3\4",  # 20240131T235959
+    r"^([a-z]{3} [a-z]{3}) +(\d+) ([\d:.]+)( \S+)? (\d{4})$": r"\1 \2 \5 \3\4",  # The year last.
+}
 _REMEDY = "Describe the times with --time-format, or keep the rows' order with --time none."
 _NANOSECONDS = 10**9
 
@@ -36,9 +40,9 @@ class _Fields:
         text = without_placeholders(decoded(column.cells).cast(pa.large_string()))
         encoded = pc.dictionary_encode(text.combine_chunks())
         self.rows = encoded.indices
-        compact = r"^(\d{4})(\d\d)(\d\d)([t _]|$)"
         distinct = pc.ascii_lower(encoded.dictionary)
-        distinct = pc.replace_substring_regex(distinct, compact, r"\1-\2-\3\4")
+        for form, usual in _REWRITES.items():
+            distinct = pc.replace_substring_regex(distinct, form, usual)
         self.parts = pc.extract_regex(distinct, f"^{pattern}$")
         self.refuse(np.asarray(self.parts.is_null()), f"is not a time. {_REMEDY}")
 

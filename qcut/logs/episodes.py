@@ -79,7 +79,7 @@ def _by_time(
     """The order by time, cut at gaps, and the columns that gave it."""
     complete = {names: each for names, each in rivals.items() if each[0].missing is None}
     if not complete:
-        names, readings = min(rivals.items(), key=lambda rival: np.sum(rival[1][0].missing))
+        names, readings = next(iter(rivals.items()))
         order, readings = _mend(order, readings, fetch(names)[0], options, notes)
         complete = {names: readings}
     everything = [times for readings in complete.values() for times in readings]

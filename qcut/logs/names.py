@@ -44,6 +44,9 @@ def meaning(name: Hashable) -> Hashable:
     """The name, with numbers in place of the text that spells them."""
     if isinstance(name, tuple):
         return tuple(map(meaning, name))
+    if isinstance(name, str) and name[:1] == "(" and name[-1:] == ")" and name.count("(") == 1:
+        parts = tuple(meaning(part.strip()) for part in name[1:-1].split(","))
+        return name if any(isinstance(part, str) for part in parts) else parts
     if isinstance(name, str) and len(name) <= _LONGEST_NUMBER and name[-1:].isdigit():
         try:
             number = float(name) if "." in name or "e" in name else int(name)
@@ -58,7 +61,7 @@ def kinds(name: Hashable) -> set[str]:
     if isinstance(name, tuple):
         return {f"tuples of {len(name)}"}
     if isinstance(name, str):
-        return {"text"} if meaning(name) is name else {"text", "numbers"}
+        return {"text"} if meaning(name) is name else {"text"} | kinds(meaning(name))
     if isinstance(name, int | float):
         return {"numbers"}
     return {type(name).__name__}

@@ -130,7 +130,7 @@ def _read_names(distinct: Column, n_visits: int | None) -> tuple[Any, Codes]:
     A text file's names become numbers, or tuples of them, if all are and none is lost that way.
     """
     text = distinct.cells.combine_chunks()
-    if distinct.table.decimal_comma or distinct.decimal == ",":
+    if distinct.table.textual and (distinct.table.decimal_comma or distinct.decimal == ","):
         pointed = pc.replace_substring(text, ",", ".")
         if all_match(pointed, NUMBER) and len(pointed.unique()) == len(text):
             text = pointed

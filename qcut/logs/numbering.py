@@ -110,3 +110,8 @@ def number_objects(states: Sequence[Any]) -> tuple[list[Hashable], Codes]:
 def renumber(codes: Codes, new_numbers: NDArray[Any]) -> Codes:
     """Replace each code by its new number. Missing stays missing."""
     return np.append(new_numbers, -1).astype(np.int32)[codes]
+
+
+def kept_positions(codes: Codes) -> NDArray[np.int64]:
+    """Where each code stands once the missing ones are dropped, and -1 for those."""
+    return np.where(codes >= 0, np.cumsum(codes >= 0) - 1, -1)

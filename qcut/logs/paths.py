@@ -102,6 +102,7 @@ class _Unfolded(Table):
     """Lists as long as the paths, or one shorter, run along them. Other cells are repeated."""
 
     layout = "paths"
+    numbers_its_episodes = True
 
     def __init__(self, folded: Table, path_names: tuple[str, ...], separator: str | None) -> None:
         rows = folded.rows()

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -10,9 +12,10 @@ import pyarrow as pa
 from qcut.errors import InputError
 from qcut.logs.assembly import assemble, assemble_states
 from qcut.logs.log import Log
-from qcut.logs.options import Options
+from qcut.logs.numbering import kept_positions
+from qcut.logs.options import COLUMN_OPTIONS, Options
 from qcut.logs.paths import unfolded
-from qcut.logs.readers import open_table
+from qcut.logs.readers import find_files, open_table
 from qcut.logs.roles import Roles, choose_roles, choose_state, refuse_hidden_episodes
 from qcut.logs.selection import listed
 from qcut.logs.source import Source
@@ -49,12 +52,16 @@ def read_log(source: Any, **options: Any) -> Log:
     - `time_format`: `"dmy"`, `"mdy"`, `"ymd"` or a `strptime` format.
     """
     settings = _settings(options)
+    if _lists_episodes(source) and not any(
+        options.get(name) is not None for name in COLUMN_OPTIONS
+    ):
+        return _from_lists(source, settings)
     with opened(source, settings) as table:
         log = assemble(table, checked_roles(table, settings), settings)
-    if log.n_states == 0 or len(log.visits) == 0:
-        assert log.source is not None
+    assert log.source is not None
+    if len(log.visits) == 0:
         raise InputError(f"{table.name} has no states in {listed(log.source.columns['state'])}.")
-    return log
+    return replace(log, source=_detached(log.source, source, settings))
 
 
 def read_states(source: Any, **options: Any) -> tuple[States, Source]:
@@ -62,6 +69,42 @@ def read_states(source: Any, **options: Any) -> tuple[States, Source]:
     settings = _settings(options)
     with opened(source, settings) as table:
         return assemble_states(table, Roles({"state": choose_state(table, settings)}), settings)
+
+
+def _lists_episodes(source: Any) -> bool:
+    return isinstance(source, list | tuple) and {type(item) for item in source} in ({list}, {tuple})
+
+
+def _from_lists(episodes: Any, options: Options) -> Log:
+    """Python's states need not fit in a table's column, so they go to `Log` as they are."""
+    log = Log.from_episodes(episodes, discretiser=options.cells, discrete=options.discrete)
+    if len(log.visits) == 0:
+        raise InputError("The log is empty: its episodes have no states.")
+    codes = log.visits
+    if len(codes) != sum(map(len, episodes)):
+        codes = log.states.numbers(list(chain.from_iterable(episodes)))
+    n_empty = int((codes < 0).sum())
+    rows = partial(_rows_of, episodes, options)
+    visits = partial(kept_positions, codes)
+    return replace(
+        log, source=Source("the log", "lists", "paths", (), {}, (), n_empty, codes, visits, rows)
+    )
+
+
+def _detached(read: Source, source: Any, options: Options) -> Source:
+    """A log holds on to neither its files nor their content. Their rows are read again."""
+    files = find_files(source) if read.paths else None
+    if files is None or not all(file.is_file() or file.is_dir() for file in files):
+        return read
+    return replace(read, rows=partial(_rows_of, files, options, len(read.row_states)))
+
+
+def _rows_of(source: Any, options: Options, n_rows: int | None = None) -> pa.Table:
+    with opened(source, options) as table:
+        rows = table.rows()
+    if n_rows not in (None, len(rows)):
+        raise InputError(f"{table.name} has changed since it was read.")
+    return rows
 
 
 @contextmanager

@@ -154,12 +154,12 @@ class _Chooser:
             return next(filter(None, ([(x, y) for x in xs for y in ys] for xs, ys in axes)), [])
 
         components = tuple(self.free(filter(_COMPONENT.fullmatch, self.keys.values())))
-        firsts = [(name,) for name in self.free(self.keys.values()) if self._other_end(name)]
+        firsts = singles(frozenset(self.keys[n] for n in self.keys if self._other_end(n)))
         return (
             singles(vocabulary.STATE[0])
             or (named := singles(vocabulary.STATE[1])) + points(vocabulary.GEOGRAPHIC) * bool(named)
             or [components] * (len(components) > 1)
-            or [tuple(name for (name,) in firsts)] * (len(firsts) == 1)
+            or firsts * (len(firsts) == 1)
             or singles(vocabulary.OTHER_STATE[0])
             + (points(vocabulary.GEOGRAPHIC) or points(vocabulary.PLANAR))
             or firsts

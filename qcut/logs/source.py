@@ -30,5 +30,7 @@ class Source:
     n_empty_states: int
     row_states: NDArray[np.int32] = field(repr=False)
     """The state number of each row of `rows()`, or -1 where it has none."""
+    row_visits: Callable[[], NDArray[np.int64]] | None = field(repr=False)
+    """Gives each row's index in `log.visits`, or -1. None if the rows were not put in order."""
     rows: Callable[[], pa.Table] = field(repr=False)
     """Reads every column of every row, in the input's order. A text file's cells stay text."""

@@ -25,6 +25,8 @@ class States(Sequence[Any]):
     cell that holds it.
     """
 
+    name_of = staticmethod(plain)
+
     def __init__(self, names: Iterable[Hashable] | NDArray[Any], discretiser: Any = None) -> None:
         self.array: NDArray[Any] | None = None
         self.discretiser = discretiser

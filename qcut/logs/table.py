@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,22 @@ def from_objects(values: Any) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
+        values = list(values)
+        tuples = [value for value in values if isinstance(value, tuple)]
+        if len({len(value) for value in tuples}) == 1:
+            return _records(values, len(tuples[0]))
         return pa.array([_spelled(value) for value in values])
+
+
+def _records(values: list[Any], width: int) -> pa.Array:
+    """Tuples whose parts differ in type. The fields' names sort as their positions do."""
+    absent = [not isinstance(value, tuple) for value in values]
+    if any(_spelled(value) is not None for value in compress(values, absent)):
+        return pa.array([_spelled(value) for value in values])
+    rows = [value if isinstance(value, tuple) else (None,) * width for value in values]
+    fields = [from_objects(part) for part in zip(*rows, strict=True)]
+    names = [str(place).zfill(len(str(width - 1))) for place in range(width)]
+    return pa.StructArray.from_arrays(fields, names, mask=pa.array(absent))
 
 
 def _spelled(value: Any) -> str | list[Any] | None:

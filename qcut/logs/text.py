@@ -72,7 +72,7 @@ def _parse_integers(
             return False
         if letters[start] == _ZERO and (negative or stop - start > 1):
             return False
-        number = 0
+        number = np.int64(0)
         for position in range(np.uint64(start), np.uint64(stop)):
             digit = np.int64(letters[position]) - _ZERO
             if not 0 <= digit <= 9:

@@ -80,7 +80,7 @@ def from_arrays(name: str, format: str, arrays: Mapping[str, Any], options: Opti
 
 
 def _flat(arrays: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for label, value in arrays.items():
         is_group = isinstance(value, Mapping)
         flat |= _flat(value, f"{prefix}{label}/") if is_group else {prefix + label: value}

@@ -20,7 +20,7 @@ def read(file: File, options: Options) -> Table:
             datasets[name] = _Dataset(file, item)
 
     with file.damage_reported(KeyError, ValueError, TypeError):
-        h5py.File(file.path or file.reader(), "r").visititems(collect)
+        h5py.File(file.reader(), "r").visititems(collect)
     if len(datasets) == 1 and (only := next(iter(datasets.values()))).has_fields:
         return from_array(file.name, "HDF5", only[:], options)
     return from_arrays(file.name, "HDF5", datasets, options)
