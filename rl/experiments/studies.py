@@ -101,9 +101,49 @@ _TABLE_5_2 = _table(
     },
 )
 
+# The remaining studies have no published figures: the slides give only curves.
+_VARIANTS: list[tuple[str, Mapping[str, Any]]] = [
+    ("q-segmenter", {}),
+    ("q-segmenter-one-segment", {}),
+    ("q-segmenter", {"segmenter": "default"}),
+    ("q-segmenter", {"resegment": 100}),
+    ("q-segmenter", {"warm_up": "explorer"}),
+    ("q-learning", {"initial_q": 1e-6}),
+]
+_Q_SEGMENTER_VARIANTS = [
+    Cell(domain, method, {"max_steps": max_steps, **options})
+    for domain, max_steps in [("six-rooms", 2000), ("zigzag", 5000), ("locked-shortcut", 5000)]
+    for method, options in _VARIANTS
+]
+
+_OPTIONS = [
+    Cell("six-rooms", method, {"episodes": 500, "initial_q": initial_q})
+    for initial_q in (0.0, 1e-6)
+    for method in ("q-learning", "q-cut", "segmented-q-cut")
+]
+
+
+def _slides(domain: str, episodes: int, beta: float, fades: Mapping[str, int]) -> list[Cell]:
+    """Sarsa alone, then every way of taking each advice. `fades` has soft shaping's C for each."""
+    shared = {"episodes": episodes, "epsilon": 0.1, "final_epsilon": 0.1}
+    cells = [Cell(domain, "sarsa", shared)]
+    for advice, fade in fades.items():
+        fixed = {**shared, "advice": advice}
+        for method in ("unconstrained", "state-potential", "state-action-advice"):
+            cells.append(Cell(domain, method, fixed))
+        for method in ("dynamic-potential", "dpba", "corrected-dpba"):
+            cells.append(Cell(domain, method, {**fixed, "beta": beta}))
+        cells.append(Cell(domain, "soft-shaped", {**fixed, "beta": beta, "fade_episodes": fade}))
+    return cells
+
+
 # The quick ones come first.
 STUDIES = {
     "table-5.2": _TABLE_5_2,
+    "q-segmenter-variants": _Q_SEGMENTER_VARIANTS,
+    "options": _OPTIONS,
+    "slides-toy": _slides("slides-toy", 5000, 0.2, {"good": 50, "bad": 5, "distance": 50}),
+    "slides-grid": _slides("slides-grid", 400, 0.5, {"good": 100, "distance": 100}),
     "table-4.6": _TABLE_4_6,
     "table-4.5": _TABLE_4_5,
     "table-4.4": _TABLE_4_4,

@@ -5,6 +5,8 @@ pay. Where the task has a table, each method reports `optimal_policy`: 1 if acti
 end is optimal from every start, and otherwise 0.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -74,7 +76,8 @@ def _learn(run: Run, shaper: Shaper) -> Values:
     agent = Sarsa.new(run.q_table(), run.settings.alpha, run.settings.gamma, shaper)
     run.learning.play(agent)
     end = Clock(run.settings.episodes, 0, 0.0)
-    values = agent.q + shaper.bias(*np.indices(agent.q.shape), end)  # every pair at once
+    every: Any = slice(None)
+    values = agent.q + shaper.bias(every, every, end)
     if (table := run.domain.table) is not None:
         best = optimal_q(table, run.settings.gamma)
         run.figures["optimal_policy"] = acts_optimally(table, best, values)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import qcut
+from rl.agents.loop import STEP_RECORD
 from rl.agents.macro_q import MacroQ, retire_options
 from rl.agents.policy import Values
 from rl.agents.run import Run, as_log
@@ -25,34 +26,27 @@ def q_cut(
     method = Segmenter(segmenter, threshold)
     require_count("first_cut", first_cut)
     settings, learning, n_states = run.settings, run.learning, run.domain.n_states
-    q, options, history, next_cut = run.q_table(), no_options(n_states), _History(), first_cut
+    q, options, next_cut = run.q_table(), no_options(n_states), first_cut
+    # The history is kept as counts: a graph to cut, and distinct steps to replay.
+    blank = np.empty(0, STEP_RECORD)
+    graph, steps = qcut.TransitionGraph.from_log(as_log(blank)), _steps(blank)
     while True:
         agent = MacroQ.new(q, settings.alpha, settings.gamma, options, settings.initial_q)
         while learning.steps < next_cut and not learning.finished:
-            steps = min(next_cut - learning.steps - 1, _INSTALMENT)
-            begun = learning.play(agent, steps=steps, record=True)
-            history.add(np.append(begun, learning.play(agent, episodes=1, record=True)))
+            budget = min(next_cut - learning.steps - 1, _INSTALMENT)
+            begun = learning.play(agent, steps=budget, record=True)
+            tape = np.concatenate([begun, learning.play(agent, episodes=1, record=True)])
+            graph, steps = graph.add_episodes(as_log(tape)), distinct_steps(steps, _steps(tape))
         retire_options(agent)
         if learning.finished:
-            run.figures["options"] = len(options.segments)
+            run.figures["options"] = len(np.unique(options.option))
             return q
-        run.segments = method.labels(history.graph, n_states)
-        options = learn_options(history.steps, run.segments, DISCOUNT)
+        run.segments = method.labels(graph, n_states)
+        options = learn_options(steps, run.segments, DISCOUNT)
         while next_cut <= learning.steps:
             next_cut *= 2
 
 
-class _History:
-    """Whole episodes, as counts: a graph to cut, and distinct steps to replay."""
-
-    graph: qcut.TransitionGraph
-    steps: Steps
-
-    def add(self, tape: NDArray[np.void]) -> None:
-        graph = qcut.TransitionGraph.from_log(as_log(tape))
-        fields = ("state", "next_state", "action", "reward", "terminated")
-        steps = Steps(*(tape[field] for field in fields), np.ones(len(tape)))
-        if hasattr(self, "graph"):
-            self.graph, self.steps = self.graph.merge(graph), distinct_steps(self.steps, steps)
-        else:
-            self.graph, self.steps = graph, distinct_steps(steps)
+def _steps(tape: NDArray[np.void]) -> Steps:
+    moves = tape["state"], tape["next_state"], tape["action"]
+    return Steps(*moves, tape["reward"], tape["terminated"], np.ones(len(tape)))

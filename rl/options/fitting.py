@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import reprlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,18 +15,21 @@ from qcut.errors import InputError
 from rl.checks import require_number
 from rl.options.replay import DISCOUNT, OptionTable, distinct_steps, find_entry, learn_options
 from rl.planning.from_log import Steps
+from rl.planning.values import LARGEST_DISCOUNT
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Option:
     """A way from segment `origin` through a bottleneck into segment `target`.
 
-    `number` is its position among the `Options`, to index a table of values with.
+    `subgoals` are the states by which the log enters the target from the origin. `number` is the
+    option's position among the `Options`, to index a table of values with.
     """
 
     number: int
     origin: int
     target: int
+    subgoals: tuple[Any, ...]
     _options: Options
 
     def action(self, state: Any) -> Any:
@@ -35,7 +40,8 @@ class Option:
         return None if entry < 0 else options._actions[options._table.action[entry]]
 
     def __repr__(self) -> str:
-        return f"Option({self.number}: segment {self.origin} -> {self.target})"
+        by = reprlib.repr(list(self.subgoals))
+        return f"Option({self.number}: segment {self.origin} -> {self.target} by {by})"
 
 
 class Options(Sequence[Option]):
@@ -43,8 +49,13 @@ class Options(Sequence[Option]):
 
     def __init__(self, table: OptionTable, states: qcut.States, actions: list[Any]) -> None:
         self._table, self._states, self._actions = table, states, actions
-        pairs = table.segments.tolist()
-        self._all = [Option(i, origin, target, self) for i, (origin, target) in enumerate(pairs)]
+        subgoals: defaultdict[tuple[int, int], list[Any]] = defaultdict(list)
+        for origin, target, state in table.entrances.tolist():
+            subgoals[origin, target].append(states[state])
+        self._all = [
+            Option(number, origin, target, tuple(names), self)
+            for number, ((origin, target), names) in enumerate(subgoals.items())
+        ]
 
     def available(self, state: Any) -> list[Option]:
         """The options that can start here; none in a state never seen."""
@@ -81,7 +92,7 @@ def fit_options(segmentation: qcut.Segmentation, log: qcut.Log, gamma: float = D
             "fit_options takes a qcut.Segmentation and then a qcut.Log, not a "
             f"{type(segmentation).__name__} and a {type(log).__name__}."
         )
-    require_number("gamma", gamma, 0.5, 0.9999)
+    require_number("gamma", gamma, 0.5, LARGEST_DISCOUNT)
     steps = Steps.of(log)
     if steps.actions is None or log.actions is None:
         raise InputError(

@@ -30,8 +30,8 @@ class OptionTable(NamedTuple):
     first: NDArray[np.int64]
     option: NDArray[np.int64]
     action: NDArray[np.int64]
-    segments: NDArray[np.int64]
-    """Each option's origin and target."""
+    entrances: NDArray[np.int64]
+    """Rows of an origin, a target and a state by which it is entered, in the options' order."""
 
 
 @step
@@ -45,7 +45,7 @@ def find_entry(table: OptionTable, option: int, state: int) -> int:
 
 def no_options(n_states: int) -> OptionTable:
     none = np.empty(0, np.int64)
-    return OptionTable(np.zeros(n_states + 1, np.int64), none, none, np.empty((0, 2), np.int64))
+    return OptionTable(np.zeros(n_states + 1, np.int64), none, none, np.empty((0, 3), np.int64))
 
 
 def distinct_steps(*batches: Steps) -> Steps:
@@ -54,7 +54,7 @@ def distinct_steps(*batches: Steps) -> Steps:
     columns = before, actions, after, terminated
     keys = np.ravel_multi_index(columns, [int(column.max(initial=0)) + 1 for column in columns])
     _, rows, kind = np.unique(keys, return_index=True, return_inverse=True)
-    rewards, weights = np.zeros(len(rows)), np.bincount(kind, weights)
+    rewards, weights = np.zeros(len(rows)), np.bincount(kind, weights).astype(np.float64)
     return Steps(before[rows], after[rows], actions[rows], rewards, terminated[rows], weights)
 
 
@@ -65,7 +65,8 @@ def learn_options(steps: Steps, labels: NDArray[np.integer], discount: float) ->
     crosses = (origin != target) & (origin >= 0) & (target >= 0)
     if not crosses.any():
         return no_options(len(labels))
-    segments = np.unique(np.column_stack([origin, target])[crosses].astype(np.int64), axis=0)
+    entrances = np.unique(np.column_stack([origin, target, steps.after])[crosses], axis=0)
+    segments = np.unique(entrances[:, :2], axis=0)
     first_option = np.searchsorted(segments[:, 0], labels)
     n_options = np.searchsorted(segments[:, 0], labels, side="right") - first_option
     if (size := n_options[steps.before].sum()) > MAX_REPLAYED:
@@ -92,9 +93,8 @@ def learn_options(steps: Steps, labels: NDArray[np.integer], discount: float) ->
     _best_choices(model, Outlook(discount), np.append(values, 0.0), useful, best)
     state, rank = _copies(n_options)
     option = (first_option[state] + rank)[useful]
-    return OptionTable(
-        np.searchsorted(useful, first_copy), option, action_of_choice[best], segments
-    )
+    first = np.searchsorted(useful, first_copy)
+    return OptionTable(first, option, action_of_choice[best], entrances.astype(np.int64))
 
 
 def _copies(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -79,9 +79,10 @@ def check_shaping(
         reward = reward + shaping_reward(before, after, table.terminated, gamma)
     shaped_q = optimal_q(replace(table, reward=reward), gamma)
 
-    # Large shaping rewards can round a small regret to nothing, so a regret must have moved by
-    # more than that.
-    rounding = margins(q) + margins(shaped_q) + margins(reward.reshape(len(q), -1))
+    # Large rewards that cancel leave rounding errors, which can swamp a small regret. The most
+    # that an agent could collect of their sizes bounds those errors.
+    sizes = np.abs(table.reward) + np.abs(reward)
+    rounding = margins(optimal_q(replace(table, reward=sizes), gamma))
     moved = (np.abs(regrets(shaped_q) - regrets(q)) > rounding).any(axis=1)
     wrong = best_actions(shaped_q) & ~best_actions(q)
     states = np.flatnonzero(wrong.any(axis=1) & moved & reachable(table))
