@@ -27,7 +27,8 @@ def rrs(
     require_count("sub_agents", sub_agents, 2, MAX_SUB_AGENTS)
     require_count("sub_episodes", sub_episodes)
     require_number("trace_decay", trace_decay, 0, 1)
-    schedule = run.warm_up(sub_episodes).schedule
+    # The sub-agents train within the first episode, and so keep its exploration rate.
+    schedule = run.warm_up(sub_episodes, final_epsilon=run.settings.epsilon).schedule
     repulsion = named_repulsion(shaper, schedule, trace_threshold, cutoff)
     principal = Sarsa.new(run.q_table(), run.settings.alpha, run.settings.gamma)
     population = Population.new(principal, repulsion, sub_agents, trace_decay)
