@@ -38,21 +38,27 @@ def best_value(q: Values, state: int) -> float:
 
 @step
 def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) -> int:
-    """An action of the highest value plus the shaper's bias. Ties are broken at random."""
-    best, highest, ties = 0, -np.inf, 0
+    """An action of the highest value plus the shaper's bias. Ties are broken at random.
+
+    The loops count rather than branch, as a processor cannot predict which action will win.
+    """
+    highest = -np.inf
     for action in range(q.shape[1]):
-        value = q[state, action] + shaper.bias(state, action, clock)
-        if value > highest:
-            best, highest, ties = action, value, 1
-        elif value == highest:
-            ties += 1
+        highest = max(highest, q[state, action] + shaper.bias(state, action, clock))
+    best, ties = 0, 0
+    for action in range(q.shape[1]):
+        tied = q[state, action] + shaper.bias(state, action, clock) == highest
+        ties += tied
+        best += action * tied
+    if ties <= 1:
+        return best
+    passed_over = random_below(ties, rng)
     if ties == q.shape[1]:
-        return random_below(ties, rng)
-    if ties > 1:
-        passed_over = random_below(ties, rng)
-        while passed_over:
-            best += 1
-            passed_over -= q[state, best] + shaper.bias(state, best, clock) == highest
+        return passed_over
+    best = 0
+    for action in range(q.shape[1] - 1):
+        passed_over -= q[state, action] + shaper.bias(state, action, clock) == highest
+        best += passed_over >= 0
     return best
 
 

@@ -116,11 +116,9 @@ class TableWorld(NamedTuple):
             raise InputError("The action is not one of this domain's, which are numbered from 0.")
         draw = self.rng.random()
         outcome, cumulative = 0, 0.0
-        while outcome < self.probability.shape[2] - 1:
-            cumulative += self.probability[state, action, outcome]
-            if cumulative > draw:
-                break
-            outcome += 1
+        for earlier in range(self.probability.shape[2] - 1):
+            cumulative += self.probability[state, action, earlier]
+            outcome += cumulative <= draw  # no branch, as none could be predicted
         at = state, action, outcome
         return np.int64(self.next_state[at]), self.reward[at], self.terminated[at], False  # type: ignore[return-value]
 
