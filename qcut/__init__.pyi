@@ -9,6 +9,7 @@ from .interop.graphs import as_network as as_network
 from .interop.graphs import to_igraph as to_igraph
 from .interop.graphs import to_networkx as to_networkx
 from .interop.graphs import to_scipy as to_scipy
+from .logs.cluster import count_with_dask as count_with_dask
 from .logs.discretisers import Bins as Bins
 from .logs.discretisers import Cells as Cells
 from .logs.discretisers import Discretiser as Discretiser

@@ -5,7 +5,9 @@ Rich, Typer and Numba are imported on first use, so `--help` and library callers
 
 from __future__ import annotations
 
+import atexit
 import functools
+import gc
 import io
 import json
 import sys
@@ -40,6 +42,10 @@ def run(
     """
     import typer
 
+    # Imports and the compiler make many lasting objects. Searching them for garbage, meanwhile
+    # and again at exit, would take a quarter of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(

@@ -83,8 +83,9 @@ def segment(
         )
     else:
         from qcut.logs.cluster import count_files
+        from qcut.logs.options import Options
 
-        graph, origin = count_files(logs, scheduler, reading)
+        graph, origin = count_files(logs, scheduler, Options(**reading))
     assert origin is not None
     check_outputs(outputs, origin.paths)
 

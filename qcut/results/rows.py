@@ -67,6 +67,7 @@ def stays(found: Segmentation, log: Log, min_dwell: int) -> tuple[NDArray[Any], 
 def stay_columns(found: Segmentation, log: Log, min_dwell: int) -> Columns:
     """Each row's stay, numbered through the whole log, and the segment of that stay."""
     assert log.source is not None
+    assert log.source.row_visits is not None
     starts, segments = stays(found, log, min_dwell)
     stay = np.searchsorted(starts, log.source.row_visits(), side="right") - 1
     return {"stay": stay, "stay_segment": np.append(segments, np.int32(-1))[stay]}

@@ -109,7 +109,10 @@ def _as_json(value: Any) -> str:
 
 def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:
     for rows in _slices(table):
-        file.write("".join(f"{_as_json(row)}\n" for row in rows.to_pylist()).encode())
+        # Python's own times have no nanoseconds.
+        columns = [_as_text(c) if pa.types.is_temporal(c.type) else c for c in rows.columns]
+        records = pa.table(columns, rows.column_names).to_pylist()
+        file.write("".join(f"{_as_json(record)}\n" for record in records).encode())
 
 
 def _write_parquet(table: pa.Table, file: IO[bytes]) -> None:
