@@ -26,10 +26,11 @@ class Segmenter:
         require_number("threshold", self.threshold, 0)
 
     def labels(self, graph: qcut.TransitionGraph, n_states: int) -> NDArray[np.int32]:
-        """The segment of each of the domain's states; -1 for one that the graph lacks."""
+        """The segment of each of the domain's states; -1 for one that the graph lacks.
+
+        "one-segment" takes in those too, which makes it the stronger ablation.
+        """
         if self.name == "one-segment":
-            found = qcut.Segmentation.from_labels(graph, np.zeros(graph.n_states, int))
-        else:
-            threshold = self.threshold if self.name in PUBLISHED else None
-            found = qcut.segment(graph, method=self.name, threshold=threshold)
-        return found.label(np.arange(n_states))
+            return np.zeros(n_states, np.int32)
+        threshold = self.threshold if self.name in PUBLISHED else None
+        return qcut.segment(graph, method=self.name, threshold=threshold).label(np.arange(n_states))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import qcut
+from benchmarks.published import rand_indices
 
 METHODS = [qcut.q_cut, qcut.segmented_q_cut, qcut.extended_segmented_q_cut]
 
@@ -77,6 +78,16 @@ def test_the_retry_looks_beyond_a_cut_that_fences_the_source_in():
     found = qcut.q_cut(graph, "s", "h", threshold=10)
     assert spelled(found) == ["abcds", "efgh"]
     assert found.cuts[0].retries == 1
+
+
+def test_the_retry_parts_rooms_that_lie_side_by_side():
+    arcs = rooms("abcd", "efgh", "ijkl", doors=["ae", "bi", "hl"])
+    plain, retried = (
+        qcut.segmented_q_cut(graph_of(arcs), "c", ["g", "k"], 10, retry=retry)
+        for retry in (False, True)
+    )
+    assert spelled(plain) == ["abcd", "efghijkl"]
+    assert spelled(retried) == ["abcd", "efgh", "ijkl"]
 
 
 def test_an_unreachable_sink_gives_a_cut_of_infinite_quality():
@@ -190,3 +201,7 @@ def test_the_extension_parts_the_sides_into_connected_pieces(episodes, threshold
 def test_of_tied_cuts_the_middle_one_wins_so_a_chain_takes_few():
     assert spelled(qcut.q_cut([list("abcdefgh")], threshold=0)) == ["abcd", "efgh"]
     assert qcut.segmented_q_cut([np.arange(4096)]).sizes.tolist() == [32] * 128
+
+
+def test_the_thesis_settings_find_the_six_rooms():
+    assert rand_indices(qcut.extended_segmented_q_cut, "six-rooms", 2000, range(20)).mean() >= 0.8

@@ -89,7 +89,11 @@ def divide(
     with progress("Cutting", whole.n_nodes) as advance:
         while waiting and len(cuts) < most_cuts:
             states, roles, tails, heads, capacities, parent = segment = waiting.popleft()
-            cut, retries = good_cut(segment.network(depths), roles, threshold, retry)
+            network = segment.network(depths)
+            cut, retries = good_cut(network, roles, threshold, retry)
+            if cut is None and retry and parent >= 0:
+                cut, more = good_cut(network, one_pair(network, roles), threshold, retry)
+                retries += more
             if cut is None:
                 advance(len(states))
                 continue
@@ -128,6 +132,17 @@ def good_cut(
             return None, rejected
         roles = _with_role(roles, beyond, role)
         roles[smaller] = role
+
+
+def one_pair(network: Network, roles: Roles) -> Roles:
+    """Just one of the sources, and as the sink the state that is farthest from it.
+
+    Two rooms side by side may each hold sources and sinks. No cut between those sets parts them.
+    """
+    pair = np.full_like(roles, INNER)
+    pair[np.argmax(roles == SOURCE)] = SOURCE
+    pair[_depths(network, pair).argmax()] = SINK
+    return pair
 
 
 def _with_role(roles: Roles, states: Numbers, role: int) -> Roles:

@@ -39,7 +39,9 @@ def segmented_q_cut(
     """Segmented Q-Cut: `q_cut`, repeated on each side until no segment has a good cut.
 
     A cut's tails become the sinks of its source side, and its heads the sources of its sink side.
-    The arguments are those of `q_cut`. There is one more segment than there are `cuts`.
+    The arguments are those of `q_cut`. With `retry`, a side that these terminals cannot divide is
+    also tried from one source to the state farthest from it. There is one more segment than there
+    are `cuts`.
     """
     graph = as_graph(data)
     _, sides, cuts = _cut(graph, source, sink, threshold, retry, most_cuts=graph.n_states)
