@@ -58,9 +58,9 @@ class Place(NamedTuple):
 
 
 @step
-def take_step(world: World, state: int, action: int, clock: Clock, max_steps: int) -> Transition:
-    next_state, reward, terminated, truncated = world.step(state, action)
-    truncated = (truncated or clock.step + 1 >= max_steps) and not terminated
+def take_step(world: World, state: int, action: int, last: bool, rng: Generator) -> Transition:
+    next_state, reward, terminated, truncated = world.step(state, action, rng)
+    truncated = (truncated or last) and not terminated
     return Transition(state, action, reward, next_state, terminated, truncated)
 
 
@@ -74,6 +74,7 @@ def take_steps(
     budget: int,
     tape: NDArray[np.void],
     rng: Generator,
+    world_rng: Generator,
 ) -> tuple[int, int, int]:
     """Go on until `last_episode` is due or `budget` steps are taken, recording if there is tape.
 
@@ -85,10 +86,11 @@ def take_steps(
         epsilon = schedule.epsilon_in(episode)
         steps, earned, ended = tally.steps[episode], tally.rewards[episode], False
         if steps == 0:
-            state = world.reset()
+            state = world.reset(world_rng)
         while not ended and taken < budget:
             clock = Clock(episode, steps, epsilon)
-            move = take_step(world, state, agent.act(state, clock, rng), clock, schedule.max_steps)
+            action = agent.act(state, clock, rng)
+            move = take_step(world, state, action, steps + 1 >= schedule.max_steps, world_rng)
             agent.learn(move, clock, rng)
             tally.visits[move.next_state] += 1
             if len(tape):

@@ -55,9 +55,9 @@ class Population(NamedTuple):
         sarsa = Sarsa(self.q[i], like.alpha, like.gamma, like.shaper, self.actions[i])
         return SarsaLambda(sarsa, self.traces.member(i), False)
 
-    def begin(self, world: World, clock: Clock, rng: Generator) -> None:
+    def begin(self, world: World, clock: Clock, rng: Generator, world_rng: Generator) -> None:
         for i in range(len(self.states)):
-            self.states[i] = world.copy(i).reset()
+            self.states[i] = world.copy(i).reset(world_rng)
             self.member(i).act(self.states[i], clock, rng)
 
     def shape(self, i: int, clock: Clock) -> float:
@@ -93,6 +93,7 @@ def take_rounds(
     step: int,
     budget: int,
     rng: Generator,
+    world_rng: Generator,
 ) -> tuple[int, int]:
     """Move all unfinished sub-agents, round by round, for about `budget` steps in all.
 
@@ -102,16 +103,16 @@ def take_rounds(
     while episode < schedule.episodes and budget > 0:
         clock = Clock(episode, step, schedule.epsilon_in(episode))
         if step == 0:
-            population.begin(world, clock, rng)
+            population.begin(world, clock, rng, world_rng)
         # All are judged before any moves, so that none sees a trace from this very round.
         for i in range(len(states)):
             if states[i] != FINISHED:
                 population.amounts[i] = population.shape(i, clock)
-        under_way = False
+        under_way, last = False, step + 1 >= schedule.max_steps
         for i in range(len(states)):
             if states[i] != FINISHED:
                 action = population.actions[i, 0]
-                move = take_step(world.copy(i), states[i], action, clock, schedule.max_steps)
+                move = take_step(world.copy(i), states[i], action, last, world_rng)
                 population.teach(i, move, clock, rng)
                 visits[move.next_state] += 1
                 budget -= 1

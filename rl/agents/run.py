@@ -41,8 +41,8 @@ class Run:
         heartbeat: Callable[[Run], None] | None = None,
     ) -> None:
         self.domain, self.settings = domain, settings
-        self.rng, world_rng = np.random.Generator(np.random.SFC64(seed)).spawn(2)
-        self.world = domain.world(world_rng)
+        self.rng, self.world_rng = np.random.Generator(np.random.SFC64(seed)).spawn(2)
+        self.world = domain.world(self.world_rng)
         self.figures: dict[str, float] = {}
         """Numbers of the method's own, which reports average over the seeds."""
         self.segments: NDArray[np.integer] | None = None
@@ -133,11 +133,13 @@ class Phase:
                 budget,
                 tape,
                 run.rng,
+                run.world_rng,
             )
             self.place = Place(episode, state)
             self.steps += taken
-            tapes.append(tape[:taken])
-        return np.concatenate(tapes)
+            if record:
+                tapes.append(tape[:taken])
+        return np.concatenate(tapes) if record else tapes[0]
 
 
 def as_log(*tapes: NDArray[np.void]) -> qcut.Log:

@@ -18,12 +18,18 @@ if TYPE_CHECKING:
 
 
 class World(Protocol):
-    """An environment as the learning loop sees it: states and actions are numbers from 0."""
+    """An environment as the learning loop sees it: states and actions are numbers from 0.
 
-    def reset(self) -> int:
+    `rng` is always the one given to `Domain.world`. A table's world does not keep it, as Numba
+    takes fifty times as long to recognise a tuple that holds a generator.
+    """
+
+    def reset(self, rng: np.random.Generator) -> int:
         """Begin an episode, and return its first state."""
 
-    def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+    def step(
+        self, state: int, action: int, rng: np.random.Generator
+    ) -> tuple[int, float, bool, bool]:
         """The next state, the reward, and whether the episode terminated or was truncated."""
 
     def copy(self, number: int) -> World:
@@ -56,7 +62,7 @@ class Domain:
             assert self.make_env is not None
             return LiveWorld(self.make_env, rng)
         assert self.table is not None
-        return self.table.world(rng)
+        return self.table.world()
 
     def __repr__(self) -> str:
         kind = "live" if self.live else "compiled"

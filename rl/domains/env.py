@@ -38,19 +38,18 @@ class TableEnv(gym.Env[int, int]):
         self.render_mode = render_mode
         self.observation_space = spaces.Discrete(domain.n_states)  # type: ignore[assignment]
         self.action_space = spaces.Discrete(domain.n_actions)  # type: ignore[assignment]
-        self._world = domain.table.world(self.np_random)
+        self._world = domain.table.world()
         self.state = int(self._world.starts[0])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self._world = self._world._replace(rng=self.np_random)
-        self.state = int(self._world.reset())
+        self.state = int(self._world.reset(self.np_random))
         return self.state, {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        state, reward, terminated, _ = self._world.step(self.state, action)
+        state, reward, terminated, _ = self._world.step(self.state, action, self.np_random)
         self.state = int(state)
         return self.state, float(reward), bool(terminated), False, {}
 

@@ -52,10 +52,12 @@ class LiveWorld:
         self._first_action = int(self._env.action_space.start)  # type: ignore[attr-defined]
         self._copies: dict[int, LiveWorld] = {}
 
-    def reset(self) -> int:
+    def reset(self, rng: np.random.Generator) -> int:
         return self._number(self._env.reset()[0])
 
-    def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+    def step(
+        self, state: int, action: int, rng: np.random.Generator
+    ) -> tuple[int, float, bool, bool]:
         seen, reward, terminated, truncated, _ = self._env.step(self._first_action + int(action))
         return self._number(seen), float(reward), bool(terminated), bool(truncated)
 

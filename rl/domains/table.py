@@ -72,7 +72,7 @@ class Table:
             self.start,
         )
 
-    def world(self, rng: np.random.Generator) -> TableWorld:
+    def world(self) -> TableWorld:
         starts = np.flatnonzero(self.start)
         return TableWorld(
             self.probability,
@@ -81,7 +81,6 @@ class Table:
             self.terminated,
             starts,
             np.cumsum(self.start[starts]),
-            rng,
         )
 
     def __repr__(self) -> str:
@@ -98,10 +97,9 @@ class TableWorld(NamedTuple):
     terminated: NDArray[np.bool_]
     starts: NDArray[np.intp]
     cumulative_start: NDArray[np.float64]
-    rng: np.random.Generator
 
-    def reset(self) -> int:
-        draw = self.rng.random()
+    def reset(self, rng: np.random.Generator) -> int:
+        draw = rng.random()
         low, high = 0, len(self.starts) - 1
         while low < high:  # np.searchsorted takes a second longer to compile
             middle = (low + high) // 2
@@ -111,10 +109,12 @@ class TableWorld(NamedTuple):
                 low = middle + 1
         return self.starts[low]
 
-    def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+    def step(
+        self, state: int, action: int, rng: np.random.Generator
+    ) -> tuple[int, float, bool, bool]:
         if not 0 <= action < self.probability.shape[1]:
             raise InputError("The action is not one of this domain's, which are numbered from 0.")
-        draw = self.rng.random()
+        draw = rng.random()
         outcome, cumulative = 0, 0.0
         for earlier in range(self.probability.shape[2] - 1):
             cumulative += self.probability[state, action, earlier]

@@ -34,11 +34,10 @@ def rrs(
     population = Population.new(principal, repulsion, sub_agents, trace_decay)
 
     loop = take_rounds if run.domain.live else _compiled_take_rounds
+    visits, rngs = run.warm_up_visits, (run.rng, run.world_rng)
     episode = step = 0
     for budget in run.chunks():
-        episode, step = loop(
-            run.world, population, schedule, run.warm_up_visits, episode, step, budget, run.rng
-        )
+        episode, step = loop(run.world, population, schedule, visits, episode, step, budget, *rngs)
         if episode == sub_episodes:
             break
     run.figures["sub_agent_steps"] = run.total_steps

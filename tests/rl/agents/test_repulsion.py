@@ -58,10 +58,10 @@ class Treadmill:
     def copy(self, number):
         return Treadmill(self.apart, number * self.apart)
 
-    def reset(self):
+    def reset(self, rng):
         return self.state
 
-    def step(self, state, action):
+    def step(self, state, action, rng):
         return state, 1.0, False, False
 
 
@@ -70,7 +70,7 @@ def two_steps(name, apart, **options):
     schedule, principal = Schedule(1, 2, 0.0, 0.0), rl.Sarsa.new(np.zeros((2, 1)), 1.0, 0.9)
     population = Population.new(principal, named_repulsion(name, schedule, **options), 2, 1.0)
     visits, rng = np.zeros(2, int), np.random.default_rng(0)
-    take_rounds(Treadmill(apart), population, schedule, visits, 0, 0, 99, rng)
+    take_rounds(Treadmill(apart), population, schedule, visits, 0, 0, 99, rng, rng)
     return population
 
 

@@ -89,8 +89,8 @@ def test_an_unknown_action_is_refused():
 
 
 def test_slip_replaces_the_action_with_a_random_one():
-    world = rl.load_domain("slides-grid", slip=0.4).world(np.random.default_rng(0))
-    arrivals = np.array([world.step(21, EAST)[0] for _ in range(4000)])
+    world, rng = rl.load_domain("slides-grid", slip=0.4).table.world(), np.random.default_rng(0)
+    arrivals = np.array([world.step(21, EAST, rng)[0] for _ in range(4000)])
     shares = [(arrivals == state).mean() for state in (22, 20, 1, 41)]
     assert shares == pytest.approx([0.7, 0.1, 0.1, 0.1], abs=0.02)
 
