@@ -1,6 +1,6 @@
 """Other people's Gymnasium environments as domains."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -14,7 +14,7 @@ from rl.domains.env import TableEnv
 from rl.domains.live import count_actions, numbering
 from rl.domains.table import Table
 
-_PLAIN_WRAPPERS = (OrderEnforcing, PassiveEnvChecker, TimeLimit)
+_CHECKERS = (OrderEnforcing, PassiveEnvChecker)
 
 
 def gymnasium_domain(name: str, make_env: Callable[[], gym.Env]) -> Domain:
@@ -23,7 +23,7 @@ def gymnasium_domain(name: str, make_env: Callable[[], gym.Env]) -> Domain:
         n_states, _ = numbering(env.observation_space)
         n_actions = count_actions(env.action_space)
         table = _table_of(env)
-        limit = env.spec and env.spec.max_episode_steps
+        limit = min(filter(None, map(_step_limit, _wrappers(env))), default=None)
         return Domain(
             name,
             n_states,
@@ -36,12 +36,21 @@ def gymnasium_domain(name: str, make_env: Callable[[], gym.Env]) -> Domain:
         )
 
 
-def _is_plain(env: gym.Env) -> bool:
+def _wrappers(env: gym.Env) -> Iterator[gym.Wrapper]:
     while isinstance(env, gym.Wrapper):
-        if type(env) not in _PLAIN_WRAPPERS:
-            return False
+        yield env
         env = env.env
-    return True
+
+
+def _step_limit(wrapper: gym.Wrapper) -> int | None:
+    """The limit that a time limit declares. It has no spec unless `gymnasium.make` made the env."""
+    spec = wrapper.spec if type(wrapper) is TimeLimit else None
+    return None if spec is None else spec.max_episode_steps
+
+
+def _is_plain(env: gym.Env) -> bool:
+    """Whether the wrappers change nothing, but for a step limit that we know."""
+    return all(type(each) in _CHECKERS or _step_limit(each) for each in _wrappers(env))
 
 
 def _table_of(env: gym.Env) -> Table | None:

@@ -108,12 +108,18 @@ def test_slip_compounds_with_a_tables_own_chance():
         partial(gym.make, "Blackjack-v1"),
         lambda: gym.wrappers.TransformReward(gym.make("FrozenLake-v1"), abs),
         lambda: type("Own", (gym.envs.toy_text.FrozenLakeEnv,), {})(),
+        lambda: gym.wrappers.TimeLimit(gym.envs.toy_text.FrozenLakeEnv(), 5),
     ],
 )
 def test_an_environment_that_its_table_may_misdescribe_runs_live(make):
     domain = rl.load_domain(make)
     assert domain.live
     assert domain.table is None
+
+
+def test_the_tightest_time_limit_is_the_default():
+    domain = rl.load_domain(lambda: gym.wrappers.TimeLimit(gym.make("FrozenLake-v1"), 500))
+    assert (domain.live, domain.defaults["max_steps"]) == (False, 100)
 
 
 def test_each_observation_of_a_nested_space_has_its_own_number():
