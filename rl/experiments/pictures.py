@@ -65,7 +65,8 @@ def save_segments(path: Path, results: Labelled) -> None:
         if result.segments is not None and result.cells is not None:
             title = f"{label}: {counted(int(result.segments.max()) + 1, 'segment')}"
             # States are numbered row by row, and start over from the top once the key is held.
-            layers = np.cumsum(np.diff(result.cells[:, 0], prepend=0) < 0)
+            in_order = result.cells @ [result.cells.max() + 1, 1]
+            layers = np.cumsum(np.diff(in_order, prepend=-1) <= 0)
             for layer in range(layers[-1] + 1):
                 shown = np.flatnonzero((layers == layer) & (result.segments >= 0))
                 name = f"{title}, with the key" if layer else title
