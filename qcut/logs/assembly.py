@@ -50,7 +50,9 @@ def assemble_states(table: Table, roles: Roles, options: Options) -> tuple[State
 
 
 def _fetcher(table: Table, roles: Roles, options: Options) -> Fetch:
-    table.prepare([base_name(table, name) or name for name in roles.names])
+    repeating = roles["episode"] + roles["state"] + roles["next_state"]
+    names = [base_name(table, name) or name for name in roles.names]
+    table.prepare(names, roles["episode"] if options.cells else repeating)
     return lambda names: [fetch(table, name, options.decimal) for name in names]
 
 

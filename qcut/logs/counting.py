@@ -1,9 +1,9 @@
 """Counting the steps between numbered states.
 
-A state has few successors, so most steps repeat an earlier one. Each pair of states has one slot
-in a small table, where it is counted if it came first. The pairs that find their slot taken are
-set aside, sorted and counted in runs. So a sparse graph costs one look-up a step, and no graph
-costs much more than a sort.
+A state has few successors, so most steps repeat an earlier one. Each state gets a few slots, and
+a successor is counted in the slot that its hash picks, if it came there first. The other steps
+are set aside, sorted and counted in runs. So a sparse graph costs one look-up a step, and no
+graph costs much more than a sort.
 """
 
 from typing import Any
@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from qcut.jit import kernel
+from qcut.jit import kernel, step
 
-_VISITS_AT_ONCE = 1 << 23
-_SLOTS_PER_STATE = 8
-_MOST_SLOTS = 1 << 21
-_FREE = -1
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+U = np.uint64
+_SLOTS_PER_STATE = 8  # One cache line.
+_FEWEST_SLOTS, _MOST_SLOTS = 1 << 16, 1 << 24
+_FREE = 0
+_MIXER = U(0x9E3779B97F4A7C15)
 
 
 def count_steps(
@@ -28,54 +28,88 @@ def count_steps(
     repeats: NDArray[Any] | None = None,
 ) -> csr_array:
     """How often each state follows each other one within a run, as a canonical matrix."""
+    shape = (n_states, n_states)
     if repeats is not None:
         ends = np.delete(visits, offsets[1:] - 1), np.delete(visits, offsets[:-1])
-        weights = np.repeat(repeats, np.diff(offsets) - 1)
-        matrix = csr_array((weights, ends), shape=(n_states, n_states))
+        matrix = csr_array((np.repeat(repeats, np.diff(offsets) - 1), ends), shape=shape)
         matrix.eliminate_zeros()
         return matrix
-    bits = min(_SLOTS_PER_STATE * n_states + 1024, len(visits) + 1, _MOST_SLOTS).bit_length()
-    slots = np.full((1 << bits, 2), _FREE, np.int64)
-    aside = np.empty(min(len(visits), _VISITS_AT_ONCE), np.int64)
-    matrices = []
-    for start in range(0, len(visits), _VISITS_AT_ONCE):
-        stop = min(start + _VISITS_AT_ONCE + 1, len(visits))
-        within = offsets[np.searchsorted(offsets, start, "right") : np.searchsorted(offsets, stop)]
-        run_ends = np.append(within, stop) - start
-        n_aside = _tally(visits[start:stop], run_ends, slots, 64 - bits, aside)
-        matrices.append(_matrix(*np.unique(aside[:n_aside], return_counts=True), n_states))
-        # Sums of similar sizes keep the total cost near that of one sort.
-        while len(matrices) > 1 and matrices[-2].nnz <= 2 * matrices[-1].nnz:
-            matrices.append(matrices.pop() + matrices.pop())
-    pairs, counts = slots.compress(slots[:, 0] != _FREE, axis=0).T
-    return sum(matrices, _matrix(pairs, counts, n_states))
+    visits, offsets = np.require(visits, np.int32, "CW"), np.require(offsets, np.int64, "CW")
+    if len(visits) and visits.view(np.uint32).max() >= n_states:
+        raise ValueError("A visit is not the number of a state.")
+    n_slots = min(max(_SLOTS_PER_STATE * n_states, _FEWEST_SLOTS), _MOST_SLOTS, len(visits))
+    bits = max(n_slots // max(n_states, 1), 1).bit_length() - 1
+    slots = np.zeros((n_states << bits, 2), np.int32)
+    aside = np.empty(len(visits), np.int64)
+    aside = aside[: _tally(visits, offsets, slots, bits, aside)]
+    aside.sort()
+    taken = np.flatnonzero(slots[:, 1] != _FREE)
+    pairs = taken >> bits << 32 | slots[taken, 0]
+    pairs.sort()
+    # Room for the worst case costs nothing until it is written to.
+    heads, counts = (np.empty(len(aside) + len(pairs), kind) for kind in (np.int32, np.int64))
+    row_ends = np.zeros(n_states + 1, np.int32)
+    n_arcs = _gather(pairs, aside, slots, bits, heads, counts, row_ends)
+    for array in (heads, counts):
+        array.resize(n_arcs, refcheck=False)
+    return csr_array((counts, heads, np.maximum.accumulate(row_ends)), shape=shape)
+
+
+@step
+def _slot(pair: int, bits: int) -> np.uint64:
+    head_hash = U(pair & 0xFFFFFFFF) * _MIXER >> U(32) >> U(32 - bits)
+    return U(U(pair >> 32 << bits) | head_hash)
 
 
 @kernel
 def _tally(
     visits: NDArray[np.int32],
-    run_ends: NDArray[np.int64],
-    slots: NDArray[np.int64],
-    shift: int,
+    offsets: NDArray[np.int64],
+    slots: NDArray[np.int32],
+    bits: int,
     aside: NDArray[np.int64],
 ) -> int:
-    """Count steps in `slots`, rows of (pair, count). Returns how many pairs were put `aside`."""
-    n_aside = start = 0
-    for end in run_ends:
-        for position in range(np.uint64(start + 1), np.uint64(end)):
-            pair = np.int64(visits[position - np.uint64(1)]) << 32 | visits[position]
-            slot = np.uint64(pair) * _GOLDEN_RATIO >> np.uint64(shift)
-            if slots[slot, 0] == pair:
-                slots[slot, 1] += 1
-            elif slots[slot, 0] == _FREE:
-                slots[slot, 0], slots[slot, 1] = pair, 1
-            else:
-                aside[n_aside] = pair
-                n_aside += 1
-        start = end
+    """Count steps in `slots`, rows of (successor, count). Returns how many were put `aside`.
+
+    Nothing branches on a slot's content, so that the processor can fetch many slots at once.
+    """
+    n_aside = 0
+    for run in range(len(offsets) - 1):
+        for position in range(U(offsets[run] + 1), U(offsets[run + 1])):
+            head = visits[position]
+            pair = np.int64(visits[position - U(1)]) << 32 | head
+            slot = _slot(pair, bits)
+            owner, count = slots[slot, 0], slots[slot, 1]
+            owner += head * (count == _FREE)
+            slots[slot, 0], slots[slot, 1] = owner, count + (owner == head)
+            aside[U(n_aside)] = pair
+            n_aside += owner != head
     return n_aside
 
 
-def _matrix(pairs: NDArray[np.int64], counts: NDArray[Any], n_states: int) -> csr_array:
-    ends = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-    return csr_array((counts.astype(np.int64), ends), shape=(n_states, n_states))
+@kernel
+def _gather(
+    pairs: NDArray[np.int64],
+    aside: NDArray[np.int64],
+    slots: NDArray[np.int32],
+    bits: int,
+    heads: NDArray[np.int32],
+    counts: NDArray[np.int64],
+    row_ends: NDArray[np.int32],
+) -> int:
+    """Merge the slots' sorted pairs and the sorted steps aside into rows. No pair is in both."""
+    n_arcs = i = j = 0
+    while i < len(pairs) or j < len(aside):
+        if j == len(aside) or (i < len(pairs) and pairs[i] < aside[j]):
+            pair = pairs[i]
+            count = slots[_slot(pair, bits), 1]
+            i += 1
+        else:
+            pair, count = aside[j], 0
+            while j < len(aside) and aside[j] == pair:
+                count += 1
+                j += 1
+        heads[n_arcs], counts[n_arcs] = pair & 0xFFFFFFFF, count
+        n_arcs += 1
+        row_ends[(pair >> 32) + 1] = n_arcs
+    return n_arcs

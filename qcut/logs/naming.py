@@ -19,10 +19,12 @@ from qcut.logs.numbering import (
     number_tuples,
     number_values,
     renumber,
+    used,
 )
 from qcut.logs.states import States
-from qcut.logs.table import decoded, is_number, is_text
-from qcut.logs.text import NUMBER, all_match, matches, plain_integers, tidy, without_placeholders
+from qcut.logs.table import decoded, holds_text, is_number, is_text
+from qcut.logs.text import NUMBER, all_match, matches, tidy, without_placeholders
+from qcut.logs.words import Numbering, as_dictionary, plain_integers
 
 
 def encode_states(
@@ -55,13 +57,11 @@ def group_keys(columns: Sequence[Column]) -> tuple[NDArray[Any], NDArray[np.bool
 
 
 def _group_codes(column: Column) -> Codes:
-    if not is_text(column.cells.type):
+    if not holds_text(column.cells.type):
         return _encode_column(column, discrete=True)[1]
-    # An episode's rows mostly follow each other, so only the first of each stretch is looked up.
-    stretches = pc.run_end_encode(decoded(column.cells)).chunks
-    names = pa.chunked_array([stretch.values for stretch in stretches])
-    lengths = [np.diff(stretch.run_ends.to_numpy(), prepend=0) for stretch in stretches]
-    return np.repeat(_distinct_text(column.holding(names))[1], np.concatenate(lengths))
+    _, name_of_text, codes = _distinct_text(column)
+    unchanged = np.array_equal(name_of_text, np.arange(len(name_of_text)))
+    return codes if unchanged else renumber(codes, name_of_text)
 
 
 def _coordinates(column: Column) -> NDArray[Any]:
@@ -71,11 +71,10 @@ def _coordinates(column: Column) -> NDArray[Any]:
 
 def _encode_column(column: Column, discrete: bool) -> tuple[Any, Codes]:
     """The sorted names in one column, as a list or a numeric array, and each row's number."""
-    kind = column.cells.type
-    if is_text(kind.value_type if pa.types.is_dictionary(kind) else kind):
-        text, codes = _distinct_text(column)
+    if holds_text(column.cells.type):
+        text, name_of_text, codes = _distinct_text(column, only_used=True)
         names, new_numbers = _read_names(column.holding(text), None if discrete else len(codes))
-        return names, renumber(codes, new_numbers)
+        return names, renumber(codes, renumber(name_of_text, new_numbers))
     cells = decoded(column.cells)
     if pa.types.is_temporal(cells.type):
         return _encode_column(column.holding(cells.cast(pa.string())), discrete)
@@ -101,27 +100,22 @@ def _label(column: Column) -> str:
     return f"The states in column '{column.name}'"
 
 
-def _distinct_text(column: Column) -> tuple[pa.Array, Codes]:
-    """The distinct texts, and each row's position among them. An empty cell gets -1."""
+def _distinct_text(column: Column, only_used: bool = False) -> tuple[pa.Array, Codes, Codes]:
+    """The distinct names; the name of each text, or -1 if it is empty; and each row's text."""
     cells = column.cells
-    if pa.types.is_dictionary(cells.type):
-        encoded = cells.cast(pa.dictionary(pa.int32(), pa.large_string())).unify_dictionaries()
-    else:
-        encoded = pc.dictionary_encode(decoded(cells))
-    if len(encoded) == 0:
-        return pa.array([], pa.string()), np.empty(0, np.int32)
-    text = encoded.chunks[-1].dictionary
-    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in encoded.chunks])
-    used = np.ones(len(text) + 1, bool)
-    if pa.types.is_dictionary(cells.type):  # Such a column may list names that no row has.
-        used[:] = False
-        used[codes] = True
-    tidied = tidy(text) if column.table.textual else text
-    named = pc.and_(pc.not_equal(tidied, ""), pa.array(used[:-1]))
-    merged = pc.dictionary_encode(pc.if_else(named, tidied, None))
-    if len(merged.dictionary) < len(text):
-        codes = renumber(codes, merged.indices.fill_null(-1).to_numpy())
-    return merged.dictionary, codes
+    listed = pa.types.is_dictionary(cells.type)
+    if not (listed and cells.num_chunks == 1):
+        cells = as_dictionary(cells.chunks, len(cells))
+    text, positions = cells.chunk(0).dictionary.cast(pa.large_string()), cells.chunk(0).indices
+    positions = positions.cast(pa.int32())
+    codes = (positions.fill_null(-1) if positions.null_count else positions).to_numpy()
+    text = tidy(text) if column.table.textual else text
+    named = pc.not_equal(text, "")
+    if listed and only_used:  # Such a column may list names that no row has.
+        named = pc.and_(named, used(codes, len(text)))
+    numbering = Numbering()
+    name_of_text = numbering.add(pc.if_else(named, text, None))
+    return numbering.distinct(), name_of_text, codes
 
 
 def _read_names(distinct: Column, n_visits: int | None) -> tuple[Any, Codes]:
@@ -129,7 +123,7 @@ def _read_names(distinct: Column, n_visits: int | None) -> tuple[Any, Codes]:
 
     A text file's names become numbers, or tuples of them, if all are and none is lost that way.
     """
-    text = distinct.cells.combine_chunks()
+    text = distinct.cells.chunk(0)
     if distinct.table.textual and (distinct.table.decimal_comma or distinct.decimal == ","):
         pointed = pc.replace_substring(text, ",", ".")
         if all_match(pointed, NUMBER) and len(pointed.unique()) == len(text):

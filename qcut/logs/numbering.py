@@ -52,13 +52,12 @@ def _number_by_hash(values: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
 def _number_by_table(values: NDArray[Any], low: int, high: int) -> tuple[NDArray[Any], Codes]:
     seen = np.zeros(high - low + 1, bool)
     codes = np.empty(len(values), np.int32)
-    parts = [slice(start, start + _SHORT) for start in range(0, len(values), _SHORT)]
-    for part in parts:  # A part at a time, so that the temporary arrays stay in the cache.
+    for part in _parts(values):
         codes[part] = slots = np.subtract(values[part], low, dtype=np.int64)
         seen[slots] = True
     if not seen.all():
         number_of_slot = np.cumsum(seen, dtype=np.int32) - 1
-        for part in parts:
+        for part in _parts(values):
             codes[part] = number_of_slot.take(codes[part])
     return np.flatnonzero(seen) + low, codes
 
@@ -107,9 +106,26 @@ def number_objects(states: Sequence[Any]) -> tuple[list[Hashable], Codes]:
     return [name for name, _ in named], codes
 
 
-def renumber(codes: Codes, new_numbers: NDArray[Any]) -> Codes:
+def renumber(codes: NDArray[Any], new_numbers: NDArray[Any]) -> Codes:
     """Replace each code by its new number. Missing stays missing."""
-    return np.append(new_numbers, -1).astype(np.int32)[codes]
+    table = np.append(new_numbers, -1).astype(np.int32)
+    result = np.empty(len(codes), np.int32)
+    for part in _parts(codes):
+        table.take(codes[part], out=result[part], mode="wrap")
+    return result
+
+
+def used(codes: NDArray[Any], n_codes: int) -> NDArray[np.bool_]:
+    """Which of the codes below `n_codes` occur."""
+    seen = np.zeros(n_codes + 1, bool)
+    for part in _parts(codes):
+        seen[codes[part].astype(np.intp)] = True
+    return seen[:-1]
+
+
+def _parts(values: NDArray[Any]) -> list[slice]:
+    """Short stretches, whose temporary arrays stay in the cache."""
+    return [slice(start, start + _SHORT) for start in range(0, len(values), _SHORT)]
 
 
 def kept_positions(codes: Codes) -> NDArray[np.int64]:

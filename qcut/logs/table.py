@@ -1,7 +1,7 @@
 """Named columns of equal length: what every reader makes of its format."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -47,8 +47,11 @@ class Table:
     def names(self) -> list[str]:
         return list(self.sample.column_names)
 
-    def prepare(self, names: Sequence[str]) -> None:
-        """Announce the columns that will be asked for, so that one pass can read them all."""
+    def prepare(self, names: Sequence[str], repeating: Collection[str] = ()) -> None:
+        """Announce the columns that will be asked for, so that one pass can read them all.
+
+        Text in the `repeating` ones is best kept as a dictionary.
+        """
 
     def column(self, name: str) -> pa.ChunkedArray:
         return self.rows()[name]
@@ -117,6 +120,11 @@ def _spelled(value: Any) -> str | list[Any] | None:
 
 def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def holds_text(kind: pa.DataType) -> bool:
+    """Text, or a dictionary of it."""
+    return is_text(kind.value_type if pa.types.is_dictionary(kind) else kind)
 
 
 def is_number(kind: pa.DataType) -> bool:

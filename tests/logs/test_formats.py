@@ -168,7 +168,8 @@ def test_xes(read, episodes, namespace):
 
 def test_gpx(episodes):
     point = '<trkpt lat="{}" lon="8.2"><time>2024-01-01T10:00:00Z</time></trkpt>'.format
-    content = f"<gpx><trk><trkseg>{point(1.2)}{point(2.2)}</trkseg><trkseg>{point(3.2)}</trkseg></trk></gpx>"
+    segments = f"<trkseg>{point(1.2)}{point(2.2)}</trkseg><trkseg>{point(3.2)}</trkseg>"
+    content = f"<gpx><trk>{segments}</trk></gpx>"
     assert episodes(content, "walk.gpx", cell=1) == [[(8.5, 1.5), (8.5, 2.5)], [(8.5, 3.5)]]
 
 

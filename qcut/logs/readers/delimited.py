@@ -7,7 +7,7 @@ to find the separator and the header, and the whole file where a bad row's line 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import islice
 from typing import Any
@@ -21,12 +21,12 @@ from qcut.logs.limits import LONGEST_ROW, MOST_COLUMNS
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.readers.dialect import Dialect, find_dialect, first_lines, records
+from qcut.logs.readers.gathering import Gatherer
 from qcut.logs.readers.header import is_filler
-from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names, joined
-from qcut.logs.text import plain_integers
+from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names
 from qcut.terminal import progress
 
-_SCAN = 1 << 22
+_SCAN = 1 << 18
 
 
 def read(file: File, options: Options) -> Table:
@@ -79,14 +79,18 @@ class _Delimited(Table):
         return pa.table([pa.array(cells, pa.string()) for cells in columns], self.names)
 
     def rows(self) -> pa.Table:
-        table = pa.table(self._parse(self.names, integers=False))
+        table = self._all_text()
         return table.filter(self._data_mask(table))
 
-    def prepare(self, names: Sequence[str]) -> None:
-        names = list(dict.fromkeys(names))
-        self._loaded = self._parse(names, integers=True) if names else {}
+    def prepare(self, names: Sequence[str], repeating: Collection[str] = ()) -> None:
+        expected = len(self._body) * len(self._lines) // (sum(map(len, self._lines)) + 1) + 1
+        columns = {name: Gatherer(name in repeating, expected) for name in names}
+        for batch in self._batches(list(columns)) if columns else ():
+            for name, column in columns.items():
+                column.add(batch[name])
+        self._loaded = {name: columns.pop(name).finish() for name in list(columns)}
         if names and all(map(self._may_hold_filler, names)):
-            mask = self._data_mask(pa.table(self._parse(self.names, integers=False)))
+            mask = self._data_mask(self._all_text())
             self._loaded = {name: cells.filter(mask) for name, cells in self._loaded.items()}
 
     def column(self, name: str) -> pa.ChunkedArray:
@@ -100,30 +104,15 @@ class _Delimited(Table):
         lines = (line for line, cells in self._records() if self._is_data(cells))
         return f"{self.name}, line {next(islice(lines, row, None), '?')}"
 
-    def _parse(self, names: Sequence[str], integers: bool) -> dict[str, pa.ChunkedArray]:
-        """The columns as text or, if asked and nothing is lost by it, as integers."""
-        chunks: dict[str, list[pa.Array]] = {name: [] for name in names}
-        numeric = set(names if integers else ())
-        n_rows = 0
-        for batch in self._batches(names):
-            n_rows += len(batch)
-            for name in names:
-                numbers = plain_integers(batch[name]) if name in numeric else None
-                if numbers is None:
-                    numeric.discard(name)
-                chunks[name].append(batch[name] if numbers is None else pa.array(numbers))
-        if self._has_quotes and n_rows != self._n_lines:
-            self._check_rows()  # A stray quote swallows lines, and Arrow does not object.
-        return {
-            name: joined(
-                [pa.chunked_array([part]) for part in parts or [pa.array([], pa.string())]]
-            )
-            for name, parts in chunks.items()
-        }
+    def _all_text(self) -> pa.Table:
+        schema = pa.schema(dict.fromkeys(self.names, pa.string()))
+        return pa.Table.from_batches(self._batches(self.names), schema)
 
     def _batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
         if not any(piece.strip() for piece in self._pieces()):
             return
+        self._check_utf8()
+        n_rows = 0
         try:
             reader = arrow_csv.open_csv(
                 pa.BufferReader(self._body),
@@ -133,7 +122,7 @@ class _Delimited(Table):
                 arrow_csv.ParseOptions(
                     delimiter=self._dialect.separator,
                     newlines_in_values=self._has_quotes,
-                    invalid_row_handler=self._skip_filler if self._is_utf8 else None,
+                    invalid_row_handler=self._skip_filler,
                 ),
                 arrow_csv.ConvertOptions(
                     include_columns=names,
@@ -144,11 +133,14 @@ class _Delimited(Table):
             with progress(f"Reading {self.name}", len(self._body)) as advance:
                 for batch in reader:
                     advance(LONGEST_ROW)
+                    n_rows += len(batch)
                     if len(batch):
                         yield batch
         except pa.ArrowInvalid as error:
             self._check_rows()
             raise InputError(f"{self.name} could not be read as a table: {error}") from error
+        if self._has_quotes and n_rows != self._n_lines:
+            self._check_rows()  # A stray quote swallows lines, and Arrow does not object.
 
     def _skip_filler(self, row: Any) -> str:
         blank = not row.text.replace(self._dialect.separator, "").strip()
@@ -157,14 +149,12 @@ class _Delimited(Table):
     def _pieces(self) -> Iterator[bytes]:
         return (self._body[at : at + _SCAN].to_pybytes() for at in range(0, len(self._body), _SCAN))
 
-    @cached_property
-    def _is_utf8(self) -> bool:
+    def _check_utf8(self) -> None:
         ends = pa.array([0, len(self._body)], pa.int64()).buffers()[1]
         try:
             pa.LargeStringArray.from_buffers(1, ends, self._body).validate(full=True)
         except pa.ArrowInvalid:
             raise self._file.not_text() from None
-        return True
 
     @cached_property
     def _has_quotes(self) -> bool:
@@ -217,6 +207,7 @@ class _Delimited(Table):
         cells = self._loaded[name]
         if pa.types.is_integer(cells.type) or len(cells) == 0:
             return False
+        cells = cells.chunk(0).dictionary if pa.types.is_dictionary(cells.type) else cells
         heading = self._header[self.names.index(name)] if self._header else ""
         return bool(pc.any(pc.less(cells, "!")).as_py() or pc.any(pc.equal(cells, heading)).as_py())
 

@@ -1,5 +1,6 @@
 """Parquet, read a column at a time so that a long log needs little memory."""
 
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import pyarrow as pa
@@ -8,7 +9,10 @@ import pyarrow.parquet as pq
 from qcut.logs.limits import check_rows
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
-from qcut.logs.table import SAMPLE_ROWS, Table, is_text, with_distinct_names
+from qcut.logs.table import SAMPLE_ROWS, Table, holds_text, with_distinct_names
+from qcut.logs.words import as_dictionary
+
+_BATCH_ROWS = 1 << 18
 
 
 def read(file: File, options: Options) -> Table:
@@ -19,6 +23,7 @@ class _Parquet(Table):
     def __init__(self, file: File) -> None:
         super().__init__(file.name, "Parquet")
         self._file = file
+        self._repeating: Collection[str] = ()
         with file.damage_reported():
             parquet = self._open()
             self._schema = parquet.schema_arrow
@@ -40,14 +45,30 @@ class _Parquet(Table):
         with self._file.damage_reported():
             return self._complete(self._open().read())
 
+    def prepare(self, names: Sequence[str], repeating: Collection[str] = ()) -> None:
+        self._repeating = repeating
+
     def column(self, name: str) -> pa.ChunkedArray:
         if name in self._partitions:
             return _constant(self._partitions[name], self._open().metadata.num_rows)
         if self._schema.names.count(name) != 1:
             return self.rows()[name]
-        as_dictionary = [name] if is_text(self._schema.field(name).type) else None
         with self._file.damage_reported():
-            return self._open(read_dictionary=as_dictionary).read([name], use_threads=False)[name]
+            if name not in self._repeating or not holds_text(self._schema.field(name).type):
+                return self._open().read([name], use_threads=False)[name]
+            parquet = self._open(read_dictionary=[name] if self._is_compact(name) else None)
+            batches = parquet.iter_batches(_BATCH_ROWS, columns=[name], use_threads=False)
+            return as_dictionary((batch[0] for batch in batches), parquet.metadata.num_rows)
+
+    def _is_compact(self, name: str) -> bool:
+        """Whether the text is stored as a few names, which Arrow is quick to read as they are."""
+        metadata = self._open().metadata
+        if metadata.num_row_groups == 0:
+            return False
+        group = metadata.row_group(0)
+        chunks = (group.column(number) for number in range(group.num_columns))
+        size = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema == name)
+        return bool(size < 1.5 * group.num_rows)
 
     def _open(self, **options: object) -> pq.ParquetFile:
         # By path, so that the pages that were read do not stay in memory.

@@ -1,6 +1,6 @@
 """Several files as one table. Columns are matched by name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -38,14 +38,15 @@ class Stack(Table):
     def rows(self) -> pa.Table:
         return self._stacked([table.rows() for table in self._tables])
 
-    def prepare(self, names: Sequence[str]) -> None:
+    def prepare(self, names: Sequence[str], repeating: Collection[str] = ()) -> None:
         with progress("Reading files", len(self._tables)) as advance:
             for number, table in enumerate(self._tables):
-                own = [
-                    self._own_names[name].get(number) for name in names if name in self._own_names
-                ]
-                table.prepare([name for name in own if name is not None])
+                table.prepare(self._in_table(number, names), self._in_table(number, repeating))
                 advance(1)
+
+    def _in_table(self, number: int, names: Collection[str]) -> list[str]:
+        own = (self._own_names.get(name, {}).get(number) for name in names)
+        return [name for name in own if name is not None]
 
     def column(self, name: str) -> pa.ChunkedArray:
         if name not in self._own_names:

@@ -25,7 +25,7 @@ def read(file: File, options: Options) -> Table:
                 f"{file.name} has no sheet '{options.sheet}'. It has {listed(book.sheet_names)}."
             )
         sheets = [
-            _Sheet(file.name, name, book.get_sheet_by_name(name).to_python(False), options)
+            _Sheet(file.name, name, _cells(book, name), options)
             for name in ([options.sheet] if options.sheet else book.sheet_names)
         ]
     sheets = [sheet for sheet in sheets if sheet.names]
@@ -55,6 +55,11 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
             width = max(width, sum((letter - 64) * 26**place for place, letter in places))
         if width * max(map(int, set(rows)), default=0) > MOST_SHEET_CELLS:
             raise InputError(f"{name} has a sheet over the limit of {MOST_SHEET_CELLS:,} cells.")
+
+
+def _cells(book: Any, title: str) -> list[list[Any]]:
+    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+    return list(sheet.to_python(skip_empty_area=False))
 
 
 def _text(cell: Any) -> str:
