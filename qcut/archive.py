@@ -157,6 +157,7 @@ def _states(names: Any, cells: Any) -> States:
     states = States(names, cells)
     if cells is not None:
         require(isinstance(cells, Cells) and states.coordinates is not None, "cells")
-        with np.errstate(all="raise"):
-            require(len(states) == 0 or states.number(states[0]) >= 0, "cells")
+        with np.errstate(divide="raise", invalid="raise"):
+            cells.centres(cells.cells(states.coordinates[:1]))  # raises if the two do not fit
+            require(str(cells), "cells")
     return states

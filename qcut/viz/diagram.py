@@ -3,9 +3,10 @@
 All the geometry is settled here, so Matplotlib and the report's SVG draw the same picture.
 """
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +14,15 @@ from scipy.sparse import coo_array, csr_array
 
 from qcut.segmentation.result import Segmentation
 from qcut.terminal import counted
-from qcut.viz.tables import busiest_first, largest, state_name, visit_counts
+from qcut.viz.tables import busiest_first, doors, largest, state_name, visit_counts
 
 Points = NDArray[np.float64]
 
 _MARGIN = 65
 _MOST_STATES, _MOST_SEGMENTS, _MOST_NAMED_DOORS = 150, 60, 30
+_GROUPS = 24
 _ARROWS_PER_NODE = 3
-_LONGEST_CAPTION = 24
+_LONGEST_CAPTION = 22
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def _of_states(found: Segmentation) -> Diagram:
     columns = *places.T.tolist(), radii.tolist(), found.labels.tolist(), tooltips, marked.tolist()
     nodes = list(map(Node, *columns))
     captions = [
-        _under(nodes[number], state_name(found.states[number], _LONGEST_CAPTION))
+        _under(nodes[number], *_wrapped(state_name(found.states[number])))
         for number in np.lexsort((-visits, ~marked))
     ]
     legend = "Circles are states, sized by visits. Arrows are their commonest transitions."
@@ -82,27 +84,51 @@ def _of_states(found: Segmentation) -> Diagram:
 
 
 def _of_segments(found: Segmentation) -> Diagram:
-    shown = largest(np.bincount(found.labels, visit_counts(found.graph)), _MOST_SEGMENTS)
-    sizes = found.sizes[shown]
-    arcs = _main_arcs(found.segment_graph[shown][:, shown])
-    places, radii = _places(arcs, np.ones(arcs.nnz)), np.maximum(_radii(sizes), Diagram.font_size)
-    busiest = found.states.take([members[0] for members in busiest_first(found, shown)])
-    tooltips = [
-        f"{counted(size, 'state')}, most visited {state_name(state)}"
-        for size, state in zip(sizes, busiest, strict=True)
-    ]
-    nodes = list(map(Node, *places.T.tolist(), radii.tolist(), shown.tolist(), tooltips))
-    captions = [
-        _under(nodes[n], state_name(busiest[n], _LONGEST_CAPTION), counted(sizes[n], "state"))
-        for n in np.argsort(-sizes, kind="stable")
-    ]
-    doors = _door_names(found, nodes, arcs)
+    visits = np.bincount(found.labels, visit_counts(found.graph))
+    shown = largest(visits, _MOST_SEGMENTS)
+    if visits[shown].sum() < visits.sum() / 2:
+        return _of_groups(found)
+    nodes, arrows, captions = _circles(found, found, shown, found.sizes, "state")
+    names = _door_names(found, nodes)
     texts = [Text(node.x, node.y, str(node.segment), "number") for node in nodes]
     which = "segments" if len(shown) == found.n_segments else f"the {len(shown)} busiest segments"
     legend = f"Circles are {which}, named by their most visited state."
-    legend += " Doors are named in blue." if doors else ""
-    texts += _legible(captions + doors, nodes)
-    return Diagram(nodes, _arrows(arcs, places, radii), texts, legend, False)
+    legend += " Doors are named in blue." if names else ""
+    return Diagram(nodes, arrows, texts + _legible(captions + names, nodes), legend, False)
+
+
+def _of_groups(found: Segmentation) -> Diagram:
+    """Where no few segments stand for the whole, a coarser level of the hierarchy does."""
+    level = found.at(_GROUPS)
+    group = np.empty(found.n_segments, np.intp)
+    group[found.labels] = level.labels
+    sizes = np.bincount(group)
+    nodes, arrows, captions = _circles(found, level, np.arange(_GROUPS), sizes, "segment")
+    legend = "Circles are groups of segments, named by their most visited state."
+    return Diagram(nodes, arrows, _legible(captions, nodes), legend, False)
+
+
+def _circles(
+    found: Segmentation, level: Segmentation, shown: NDArray[np.intp], sizes: Any, unit: str
+) -> tuple[list[Node], list[Points], list[list[Text]]]:
+    """Nodes, arrows and captions for some segments of a level, whose sizes count `unit`s."""
+    arcs = _main_arcs(level.segment_graph[shown][:, shown])
+    places = _places(arcs, np.ones(arcs.nnz))
+    radii = np.maximum(_radii(sizes[shown]), Diagram.font_size)
+    nodes, captions = [], []
+    for n, members in enumerate(busiest_first(level, shown)):
+        name = state_name(found.states[members[0]], _LONGEST_CAPTION)
+        size, segment = counted(sizes[shown[n]], unit), int(found.labels[members[0]])
+        x, y = places[n].tolist()
+        nodes.append(Node(x, y, float(radii[n]), segment, f"{size}, most visited {name}"))
+        captions.append(_under(nodes[n], name, *[size] * (len(shown) <= _GROUPS)))
+    largest_first = np.argsort(-sizes[shown], kind="stable")
+    return nodes, _arrows(arcs, places, radii), [captions[n] for n in largest_first]
+
+
+def _wrapped(name: str) -> list[str]:
+    lines = textwrap.wrap(name, _LONGEST_CAPTION, break_on_hyphens=False) or [""]
+    return [lines[0], state_name(" ".join(lines[1:]), _LONGEST_CAPTION)] if lines[1:] else lines
 
 
 def _under(node: Node, *lines: str) -> list[Text]:
@@ -110,12 +136,13 @@ def _under(node: Node, *lines: str) -> list[Text]:
     return [Text(node.x, top + (n + 0.5) * height, line, "caption") for n, line in enumerate(lines)]
 
 
-def _door_names(found: Segmentation, nodes: list[Node], arcs: coo_array) -> list[list[Text]]:
-    if found.n_segments > _MOST_SEGMENTS or len(found.boundaries) > _MOST_NAMED_DOORS:
+def _door_names(found: Segmentation, nodes: list[Node]) -> list[list[Text]]:
+    if found.n_segments > _MOST_SEGMENTS or len(doors(found)) > _MOST_NAMED_DOORS:
         return []
+    arcs = _main_arcs(found.segment_graph)
     drawn, names = (arcs + arcs.T).toarray(), []
-    for door in found.boundaries:
-        if door.states and drawn[door.segments]:
+    for door in doors(found):
+        if drawn[door.segments]:
             one, other = (nodes[segment] for segment in door.segments)
             name = state_name(door.states[0], _LONGEST_CAPTION)
             names.append([Text((one.x + other.x) / 2, (one.y + other.y) / 2, name, "door")])
@@ -138,7 +165,14 @@ def _places(arcs: coo_array, lengths: NDArray[np.float64]) -> Points:
     import igraph
 
     graph = igraph.Graph(arcs.shape[0], np.column_stack([arcs.row, arcs.col]).tolist())
-    weights = lengths.tolist() or None
+    # Unseen ties keep the components near each other.
+    degrees = graph.degree()
+    hub, *others = sorted(
+        (max(members, key=degrees.__getitem__) for members in graph.connected_components()),
+        key=lambda node: -degrees[node],
+    )
+    graph.add_edges((hub, other) for other in others)
+    weights = [*lengths.tolist(), *[2.0] * len(others)] or None
     start = _classical_scaling(np.array(graph.distances(weights=weights), float))
     places = np.array(graph.layout_kamada_kawai(seed=start.tolist(), weights=weights).coords)
     places -= places.mean(axis=0)
@@ -150,7 +184,6 @@ def _places(arcs: coo_array, lengths: NDArray[np.float64]) -> Points:
 
 def _classical_scaling(distances: NDArray[np.float64]) -> Points:
     """A first layout that leaves trees and grids untangled, and involves no chance."""
-    distances[np.isinf(distances)] = distances[np.isfinite(distances)].max() + 1
     squares = distances**2 - (distances**2).mean(axis=0)
     values, vectors = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)
     turn = np.linspace(0, 2 * np.pi, len(values), endpoint=False)

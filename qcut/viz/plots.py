@@ -192,7 +192,7 @@ def _frame(axes: Axes, plane: raster.Plane, names: Sequence[str]) -> None:
     for axis, number in zip((axes.xaxis, axes.yaxis), plane.axes, strict=True):
         axis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=plane.is_whole))
         axis.set_major_formatter(ScalarFormatter(useOffset=False))
-        axis.set_label_text(tables.state_name(names[number]) if names else "", **_LITERAL)
+        axis.set_label_text(tables.axis_label(names, number), **_LITERAL)
 
 
 def _borders(labels: NDArray[np.integer], image: raster.Raster) -> Any:

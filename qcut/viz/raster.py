@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from qcut.logs.log import Log
 from qcut.segmentation.result import Segmentation
@@ -157,25 +158,28 @@ def best_plane(found: Segmentation) -> Plane | None:
 
 
 def segment_middles(image: Raster, labels: NDArray[np.int32]) -> list[tuple[int, float, float]]:
-    """For each visible segment, a point on it near its centre of mass, where its number goes.
+    """For each visible segment, a point well inside it, where its number goes.
 
     One segment needs no number, and too many leave no room for theirs.
     """
     if not 1 <= labels.max() < _MOST_NUMBERED:
         return []
-    places = np.argwhere(image.states >= 0)[:, ::-1] + 0.5
-    owners = labels[image.states[image.states >= 0]]
-    areas = np.bincount(owners)
-    centres = np.column_stack([np.bincount(owners, axis) for axis in places.T])
-    centres = centres / np.maximum(areas, 1)[:, None]
-    distances = np.abs(places - centres[owners]).max(axis=1)
-    nearest = np.full(len(areas), np.inf)
-    np.minimum.at(nearest, owners, distances)
-    off_centre = (distances == nearest[owners]) & (distances > 0.5)
-    centres[owners[off_centre]] = places[off_centre]
+    owners = np.append(labels + 1, 0)[image.states]
     left, right, bottom, top = image.extent
-    points = centres / image.states.shape[::-1] * (right - left, top - bottom) + (left, bottom)
-    return [(segment, x, y) for segment, (x, y) in enumerate(points.tolist()) if areas[segment]]
+    pixel = np.divide((right - left, top - bottom), owners.shape[::-1])
+    middles = []
+    for segment, box in enumerate(ndimage.find_objects(owners)):
+        if box is not None:
+            depth = ndimage.distance_transform_cdt(np.pad(owners[box] == segment + 1, 1))[
+                1:-1, 1:-1
+            ]
+            deepest = np.argwhere(depth == depth.max())
+            middle = deepest.mean(axis=0)
+            nearest = deepest[np.abs(deepest - middle).max(axis=1).argmin()]
+            row, column = middle if np.abs(nearest - middle).max() <= 0.5 else nearest
+            x, y = (column + box[1].start + 0.5, row + box[0].start + 0.5) * pixel + (left, bottom)
+            middles.append((segment, float(x), float(y)))
+    return middles
 
 
 def timeline_raster(found: Segmentation, log: Log) -> Raster:

@@ -25,6 +25,7 @@ from qcut.viz.pages import render
 
 _LEVELS_BELOW = 14
 _MOST_ROWS = 100
+_LONGEST_NAME = 300
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _page(found: Segmentation, log: Log | None) -> str:
             levels.append(_level(found.at(k), found.hierarchy, wishes, plane, axes))
             advance(1)
     data = {
-        "names": [tables.state_name(state) for state in found.states],
+        "names": [tables.state_name(state, _LONGEST_NAME) for state in found.states],
         "visits": tables.visit_counts(found.graph).round().tolist(),
         "leaves": found.hierarchy.leaves.tolist(),
         "passage": tables.passage_numbers(found).tolist(),
@@ -162,7 +163,7 @@ def _map(plane: raster.Plane) -> dict[str, Any]:
 
 
 def _map_legend(plane: raster.Plane, axes: tuple[str, ...]) -> str:
-    across, up = (tables.state_name(axes[n]) if axes else f"coordinate {n}" for n in plane.axes)
+    across, up = (tables.axis_label(axes, number) for number in plane.axes)
     return f"Across: {across}. Up: {up}."
 
 

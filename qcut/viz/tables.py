@@ -31,9 +31,12 @@ class Table:
 def state_name(state: Any, longest: int = _LONGEST_NAME) -> str:
     """A state as one short line of text."""
     if isinstance(state, tuple):
-        text = f"({', '.join(state_name(part, longest) for part in state[:longest])})"
+        parts = [str(x) if type(x) is int else state_name(x, longest) for x in state[:longest]]
+        text = f"({', '.join(parts)})"
     elif isinstance(state, float):
-        text = f"{state:.6g}" if abs(state) < 100 else f"{state:.10g}"
+        text = f"{state:.10g}"
+        if len(text) > 9 and abs(state) < 1e5:  # the centre of a bin or cluster, most likely
+            text = f"{state:.4g}" if abs(state) < 10 else f"{state:.7g}"
     else:
         text = printable(str(state)[: longest + 1])
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
@@ -58,17 +61,24 @@ def largest(weights: NDArray[Any], limit: int) -> NDArray[np.intp]:
 
 
 def busiest_first(found: Segmentation, segments: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """The state numbers of each of these segments, the most visited first."""
-    order = np.lexsort((-visit_counts(found.graph), found.labels))
-    stops = found.sizes.cumsum()
-    return [order[stops[segment] - found.sizes[segment] : stops[segment]] for segment in segments]
+    """The state numbers of each of these ascending segments, the most visited first."""
+    members = np.flatnonzero(np.isin(found.labels, segments))
+    order = np.lexsort((-visit_counts(found.graph)[members], found.labels[members]))
+    return np.split(members[order], found.sizes[segments].cumsum()[:-1])
 
 
 def axis_names(found: Segmentation, source: Source | None) -> tuple[str, ...]:
     """The columns that the states' coordinates came from, if the source tells."""
     columns = source.columns.get("state", ()) if source else ()
     coordinates = found.states.coordinates
-    return columns if coordinates is not None and len(columns) == coordinates.shape[1] else ()
+    dimensions = 0 if coordinates is None else coordinates.shape[1]
+    if len(columns) == 1 < dimensions and "[" not in columns[0]:
+        return tuple(f"{columns[0]}[{axis}]" for axis in range(dimensions))
+    return columns if len(columns) == dimensions else ()
+
+
+def axis_label(names: Sequence[str], number: int) -> str:
+    return state_name(names[number]) if names else f"coordinate {number}"
 
 
 def passage_numbers(found: Segmentation) -> NDArray[np.int32]:
@@ -86,11 +96,11 @@ def size_sentence(graph: TransitionGraph) -> str:
 
 
 def headline(found: Segmentation) -> str:
-    segments, doors = counted(found.n_segments, "segment"), len(_doors(found))
-    return f"{segments}, joined by {counted(doors, 'door')}" if doors else segments
+    segments, n_doors = counted(found.n_segments, "segment"), len(doors(found))
+    return f"{segments}, joined by {counted(n_doors, 'door')}" if n_doors else segments
 
 
-def _doors(found: Segmentation) -> list[Boundary]:
+def doors(found: Segmentation) -> list[Boundary]:
     """The boundaries, but for those that only stray steps cross."""
     return [boundary for boundary in found.boundaries if boundary.states]
 
@@ -173,13 +183,13 @@ def _ranges(points: NDArray[np.float64], axes: Sequence[str]) -> str:
 
 def door_table(found: Segmentation, limit: int) -> Table:
     """The strongest boundaries between segments."""
-    doors = _doors(found)
+    ranked = doors(found)
     rows = [
         (_pair(door.segments), listed(door.states), f"{door.crossings:,}", _score(door.score))
-        for door in doors[:limit]
+        for door in ranked[:limit]
     ]
     header = ("Door between", "At", "Crossings", "Score")
-    return Table(header, rows, (0, 1), _left_out(len(doors) - len(rows), "weaker door"))
+    return Table(header, rows, (0, 1), _left_out(len(ranked) - len(rows), "weaker door"))
 
 
 def bottleneck_table(found: Segmentation, limit: int) -> Table:

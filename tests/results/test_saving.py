@@ -150,6 +150,10 @@ def test_an_index_out_of_range_is_refused(tmp_path, field, value):
         (lambda manifest, _: manifest["fields"]["labels"].update(type="|O"), "bad array type"),
         (lambda manifest, _: manifest["fields"]["labels"].update(shape=[10**12]), "damaged"),
         (lambda manifest, _: manifest["fields"]["states"]["cells"].update(size=[0, 0]), "damaged"),
+        (
+            lambda manifest, _: manifest["fields"]["states"]["cells"].update(size=[1, 10**30]),
+            "damaged",
+        ),
         (lambda _, members: members.update({"qcut.json": "[" * 10**6}), "damaged"),
     ],
 )

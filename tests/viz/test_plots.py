@@ -78,7 +78,7 @@ def test_the_graph_of_segments_names_the_doors(rooms):
 
 def test_the_graph_stays_small_and_neighbours_differ_among_many_segments():
     found = chain(range(1200), np.arange(1200) // 2 * 12 % 599)
-    assert len(diagram(found).nodes) == 60
+    assert len(diagram(found).nodes) == 24
     colours = segment_colours(found)
     assert all(len(set(colours[list(door.segments)])) == 2 for door in found.boundaries)
 
