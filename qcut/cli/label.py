@@ -46,9 +46,7 @@ def label(
     else:
         log = qcut.read_log(as_source(logs), **reading)
         assert log.source is not None
-        source = log.source
-        columns = rows.label_columns(found, log.states, source)
-        columns |= rows.stay_columns(found, log, min_dwell)
+        source, columns = log.source, rows.log_columns(found, log, min_dwell)
     check_outputs({"-o": output}, source.paths)
     writing.write_table(rows.with_columns(source.rows(), columns), output)
 

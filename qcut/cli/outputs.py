@@ -16,6 +16,9 @@ def check_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[str | Pat
     Files are compared by identity, so links and other spellings of a path are caught too.
     """
     files = {option: path for option, path in outputs.items() if path and str(path) != "-"}
+    for option in outputs.keys() - files.keys() - {"-o"}:
+        if outputs[option]:
+            raise InputError(f"{option} cannot write to standard output. Give it a file name.")
     for (one, path), (other, other_path) in combinations(files.items(), 2):
         if path.resolve() == other_path.resolve():
             raise InputError(f"{one} and {other} both name {path}. Give each its own file.")

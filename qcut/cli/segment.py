@@ -1,7 +1,7 @@
 """`qcut segment`: from a log to its segments."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,9 @@ from qcut import terminal
 from qcut.cli.outputs import check_outputs
 from qcut.cli.reading import as_source, discretising, with_reading_options
 from qcut.errors import InputError
+
+if TYPE_CHECKING:
+    from qcut.logs.source import Source
 
 
 def _option(*names: str, value: str, help: str, **checks: Any) -> Any:
@@ -70,55 +73,61 @@ def segment(
     rows_on_screen = str(output) == "-"
     if rows_on_screen and as_json:
         raise InputError("--json and -o - both use standard output. Give -o a file name.")
-    reading |= discretising(cell, bins, clusters)
-
-    log = None
-    if scheduler is None:
-        log = qcut.read_log(as_source(logs), **reading)
-        graph, origin = qcut.TransitionGraph.from_log(log), log.source
-    elif output or min_dwell or plot_kind == "timeline":
+    if scheduler and (output or min_dwell or plot_kind == "timeline"):
         raise InputError(
             "With --scheduler the rows stay on the cluster, and -o, --min-dwell and timelines "
             "need them. Use --save, then 'qcut label' on each file."
         )
-    else:
-        from qcut.logs.cluster import count_files
-        from qcut.logs.options import Options
 
-        graph, origin = count_files(logs, scheduler, Options(**reading))
-    assert origin is not None
+    log, graph, origin = _count(logs, scheduler, reading | discretising(cell, bins, clusters))
     check_outputs(outputs, origin.paths)
+    with terminal.progress("Finding the segments"):
+        found = qcut.segment(
+            graph,
+            k,
+            method=method,
+            resolution=resolution,
+            source=_states_named(source, graph.states, "--source"),
+            sink=_states_named(sink, graph.states, "--sink"),
+            threshold=threshold,
+        )
 
-    found = qcut.segment(
-        graph,
-        k,
-        method=method,
-        resolution=resolution,
-        source=_states_named(source, graph.states, "--source"),
-        sink=_states_named(sink, graph.states, "--sink"),
-        threshold=threshold,
-    )
-
-    if as_json:
-        terminal.print_json(summary.as_json(found, origin, log, min_dwell))
-    else:
-        summary.show(found, origin, log, min_dwell, terminal.console(stderr=rows_on_screen))
+    # Files come before printing, which ends the command if its reader leaves, as `head` does.
     if save:
         from qcut.results import saving
 
         saving.save(found, save, origin.columns.get("state", ()))
+    if report:
+        found.report(report, log=log)
+    if plot:
+        found.plot(plot, plot_kind, log=log)
     if output and log:
         from qcut.results import rows, writing
 
-        columns = rows.label_columns(found, log.states, origin)
-        columns |= rows.stay_columns(found, log, min_dwell) if min_dwell else {}
+        columns = rows.log_columns(found, log, min_dwell)
         writing.write_table(rows.with_columns(origin.rows(), columns), output)
-    if plot:
-        found.plot(plot, plot_kind, log=log)
-    if report:
-        found.report(report, log=log)
-    if not as_json and not rows_on_screen and any(outputs.values()):
-        terminal.note(f"\nWrote {', '.join(str(path) for path in outputs.values() if path)}.")
+    if as_json:
+        terminal.print_json(summary.as_json(found, origin, log, min_dwell))
+        return
+    console = terminal.console(stderr=rows_on_screen)
+    summary.show(found, origin, log, min_dwell, console)
+    if written := [str(path) for path in outputs.values() if path and str(path) != "-"]:
+        console.print(f"\nWrote {terminal.printable(', '.join(written))}.", soft_wrap=True)
+
+
+def _count(
+    logs: list[str], scheduler: str | None, reading: dict[str, Any]
+) -> "tuple[qcut.Log | None, qcut.TransitionGraph, Source]":
+    """The log, unless it stays on a cluster; its graph; and what was read."""
+    if scheduler:
+        from qcut.logs.cluster import count_files
+        from qcut.logs.options import Options
+
+        return None, *count_files(logs, scheduler, Options(**reading))
+    with terminal.progress("Counting transitions"):
+        log = qcut.read_log(as_source(logs), **reading)
+        assert log.source is not None
+        return log, qcut.TransitionGraph.from_log(log), log.source
 
 
 def _check_formats(

@@ -64,7 +64,14 @@ def stays(found: Segmentation, log: Log, min_dwell: int) -> tuple[NDArray[Any], 
     return visit_starts(labels[log.visits], log.offsets, min_dwell)
 
 
-def stay_columns(found: Segmentation, log: Log, min_dwell: int) -> Columns:
+def log_columns(found: Segmentation, log: Log, min_dwell: int | None) -> Columns:
+    """The columns for the rows that a log was read from, with stays if given a minimum dwell."""
+    assert log.source is not None
+    columns = label_columns(found, log.states, log.source)
+    return columns if min_dwell is None else columns | _stay_columns(found, log, min_dwell)
+
+
+def _stay_columns(found: Segmentation, log: Log, min_dwell: int) -> Columns:
     """Each row's stay, numbered through the whole log, and the segment of that stay."""
     assert log.source is not None
     assert log.source.row_visits is not None

@@ -87,7 +87,7 @@ def _page(found: Segmentation, log: Log | None) -> str:
     script = resources.files("qcut.viz").joinpath("templates/report.js").read_text("utf-8")
     return render(
         "report.html",
-        title=terminal.printable(source.name) if source else "Segmentation",
+        title=terminal.printable(Path(source.name).name) if source else "Segmentation",
         facts=(tables.source_facts(source) if source else []) + tables.graph_facts(found),
         levels=levels,
         own=sizes.index(found.n_segments),

@@ -112,7 +112,7 @@ def test_short_stays_are_absorbed(tmp_path):
 
 def test_pictures_and_pages_are_written(tmp_path):
     options = "--plot", "a.svg", "--plot-kind", "timeline", "--report", "a.html"
-    assert qcut_command("segment", "log.csv", *options).err.endswith("Wrote a.svg, a.html.\n")
+    assert qcut_command("segment", "log.csv", *options).out.endswith("Wrote a.svg, a.html.\n")
     assert "Episodes by segment" in (tmp_path / "a.svg").read_text()
     assert "<h1>log.csv</h1>" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
@@ -141,6 +141,8 @@ def test_names_stay_text_on_the_terminal(tmp_path):
         ("log.csv -o a.xlsx", ".parquet"),
         ("log.csv -o - --json", "both use standard output"),
         ("log.csv -o absent/a.csv", "folder does not exist"),
+        ("log.csv --save -", "cannot write to standard output"),
+        ("log.csv --scheduler unused -o a.csv", "rows stay on the cluster"),
         ("log.csv --save .", "name a file"),
         ("log.csv -o a --save ./a", "both name a"),
         ("log.csv -o log.csv", "would overwrite the input"),
