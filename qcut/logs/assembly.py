@@ -14,6 +14,7 @@ from qcut.logs.encoding import CONTINUOUS_REMEDY, whole_if_possible
 from qcut.logs.episodes import Episodes, Fetch, find_episodes
 from qcut.logs.limits import check_rows
 from qcut.logs.log import Log
+from qcut.logs.names import lookalikes
 from qcut.logs.naming import encode_states, read_actions
 from qcut.logs.numbering import Codes, kept_positions
 from qcut.logs.options import Options
@@ -37,6 +38,8 @@ def assemble(table: Table, roles: Roles, options: Options) -> Log:
         log = _log_of_steps(states, codes, next_codes, episodes, columns, roles)
     if not episodes.time and "time" not in table.defaults and not roles["count"]:
         notes.append("There is no time column, so the rows were taken in their own order.")
+    if table.textual and states.array is None and (alike := lookalikes(states)):
+        notes.append(f"{listed(alike)} look alike, but were kept as different states.")
     used = roles.columns | ({"time": episodes.time} if episodes.time else {})
     row_visits = partial(_row_visits, log, episodes.order, len(codes), next_codes is not None)
     source = replace(_source(table, Roles(used), codes, notes), row_visits=row_visits)

@@ -69,21 +69,19 @@ def _tally(
     bits: int,
     aside: NDArray[np.int64],
 ) -> int:
-    """Count steps in `slots`, rows of (successor, count). Returns how many were put `aside`.
-
-    Nothing branches on a slot's content, so that the processor can fetch many slots at once.
-    """
+    """Count steps in `slots`, rows of (successor, count). Returns how many were put `aside`."""
     n_aside = 0
     for run in range(len(offsets) - 1):
         for position in range(U(offsets[run] + 1), U(offsets[run + 1])):
             head = visits[position]
             pair = np.int64(visits[position - U(1)]) << 32 | head
             slot = _slot(pair, bits)
-            owner, count = slots[slot, 0], slots[slot, 1]
-            owner += head * (count == _FREE)
-            slots[slot, 0], slots[slot, 1] = owner, count + (owner == head)
-            aside[U(n_aside)] = pair
-            n_aside += owner != head
+            if slots[slot, 0] == head or slots[slot, 1] == _FREE:
+                slots[slot, 0] = head
+                slots[slot, 1] += 1
+            else:
+                aside[n_aside] = pair
+                n_aside += 1
     return n_aside
 
 

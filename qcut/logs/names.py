@@ -4,7 +4,9 @@ A text file cannot say whether its `7` is a number or a word. So text that spell
 the usual way matches that number, while `007` and `1.10` are only ever themselves.
 """
 
-from collections.abc import Hashable, Mapping
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from qcut.errors import InputError
 
 _PLAIN = {int, str, float, bytes}
 _LONGEST_NUMBER = 32
+_NAMES_COMPARED = 10_000
 
 
 def plain(state: Any) -> Hashable:
@@ -65,3 +68,14 @@ def kinds(name: Hashable) -> set[str]:
     if isinstance(name, int | float):
         return {"numbers"}
     return {type(name).__name__}
+
+
+def lookalikes(names: Iterable[Hashable]) -> list[str]:
+    """Two words among the first names that differ only in case, width or a final full stop."""
+    seen: dict[str, str] = {}
+    for name in islice(names, _NAMES_COMPARED):
+        if isinstance(name, str) and len(name) > 2:
+            folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if seen.setdefault(folded, name) != name:
+                return [seen[folded], name]
+    return []

@@ -173,7 +173,7 @@ def read_actions(columns: Sequence[Column], rows: NDArray[Any]) -> NDArray[Any]:
         values = column.vectors()
         if values is None and (column.table.textual or not is_text(column.cells.type)):
             try:
-                values = column.numbers().to_numpy()
+                values = whole_if_possible(column.numbers().to_numpy())
             except InputError:
                 values = None
         if values is None:

@@ -216,7 +216,7 @@ class _Chooser:
     def _numeric(self, name: str) -> bool:
         cells = decoded(self.table.sample[name])
         if is_text(cells.type):
-            return mostly(without_placeholders(cells), rf"{NUMBER}|[-+\d.,' ]+")
+            return mostly(without_placeholders(cells), rf"{NUMBER}|\PL*\pN\PL*")
         return is_number(cells.type)
 
     def times(self) -> list[tuple[str, ...]]:

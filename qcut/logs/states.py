@@ -86,6 +86,9 @@ class States(Sequence[Any]):
 
         Raises `InputError` if no key is of a kind that could name one of these states.
         """
+        if type(keys) is np.ndarray and keys.dtype == np.int64 and keys.ndim == 1 and self._table:
+            table, first = self._table
+            return table.take(keys - first, mode="clip")
         keys = _as_batch(keys)
         if len(keys) == 0:
             return np.empty(0, np.int32)
@@ -125,6 +128,19 @@ class States(Sequence[Any]):
     @cached_property
     def _number_of(self) -> dict[Hashable, int]:
         return dict(zip(self._names, range(len(self)), strict=True))
+
+    @cached_property
+    def _table(self) -> tuple[NDArray[np.int32], int] | None:
+        """If the names are dense integers: the numbers from one below them to one above them."""
+        names = self.array
+        if names is None or names.ndim > 1 or names.dtype.kind != "i" or len(names) == 0:
+            return None
+        first, last = int(names.min()) - 1, int(names.max()) + 1
+        if self.discretiser is not None or max(last, -first) > 8 * len(names) + 1024:
+            return None
+        table = np.full(last - first + 1, -1, np.int32)
+        table[names.astype(np.int64) - first] = np.arange(len(names))
+        return table, first
 
     @cached_property
     def _number_of_meaning(self) -> dict[Hashable, int]:

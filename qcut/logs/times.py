@@ -94,7 +94,7 @@ def _read_column(column: Column, time_format: str | None, option: str) -> list[T
     if mostly(sample, CLOCK):
         return [_as_times(parse_clocks(column), option)]
     if len(sample) == 0 or (
-        mostly(sample, r"[-+]?[\d.,' ]+([eE][-+]?\d+)?")
+        mostly(sample, r"[-+\x{2212}]?[\d.,'\pZ]+(e[-+]?\d+)?")
         and not mostly(sample, r"\d+\.\d\d?\.\d+.*")
     ):
         return [_as_times(column.numbers(), option)]

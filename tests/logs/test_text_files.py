@@ -48,6 +48,9 @@ RESAVED = {
     "separator ends each row": CLEAN.replace("\n", ",\n"),
     "separator ends data rows": ROWS[0] + "\n" + ",\n".join(ROWS[1:]) + ",\n",
     "index column": "," + ROWS[0] + "".join(f"\n{n},{row}" for n, row in enumerate(ROWS[1:])),
+    "units": CLEAN.replace("state\n", "state\n-,[s],-\n"),
+    "totals": CLEAN + "Total,6,\n",
+    "fields in a comment": "#Fields: episode time state\n# more\n\n" + "\n".join(ROWS[1:]),
     "decimal commas": "episode;time;state\n1;10,5;b\n2;1;c\n1;9,75;a\n2;2;a\n",
 }
 
@@ -134,6 +137,12 @@ def test_a_late_word_makes_a_column_of_numbers_text(read):
 def test_unseen_differences_make_no_new_name(read):
     log = read("episode,state\n1,caf\u00e9 x\n1 ,cafe\u0301 x\n1, caf\u00e9\u00a0x \n")
     assert (list(log.states), log.n_episodes) == (["caf\u00e9 x"], 1)
+
+
+def test_names_that_look_alike_are_pointed_out(read):
+    log = read("episode,t,state\n1,1,Pay\n1,2,PAY.\n")
+    assert log.n_states == 2
+    assert "'PAY.', 'Pay' look alike" in log.source.notes[0]
 
 
 def test_an_empty_state_breaks_the_chain(read):

@@ -22,10 +22,11 @@ from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.readers.dialect import Dialect, find_dialect, first_lines, records
 from qcut.logs.readers.gathering import Gatherer
-from qcut.logs.readers.header import is_filler
+from qcut.logs.readers.header import FOOTER_NOTE, is_filler, is_footer
 from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names
 from qcut.terminal import progress
 
+_DECIMAL_COMMA = re.compile(r"(?<![\w,.])(\d+,\d{4,}|0,\d{2,})(?![\w,.])")
 _SCAN = 1 << 18
 
 
@@ -59,17 +60,27 @@ class _Delimited(Table):
         header = dialect.header
         self._file, self._dialect, self._lines = file, dialect, lines[dialect.first_line :]
         start = sum(len(line.encode()) for line in lines[: dialect.first_line])
-        self._body = dialect.regular(content[start:])
+        self._body = dialect.regular(self._without_footer(content[start:]))
         self._header = [name.strip() for name in header.names or ()]
         self._loaded: dict[str, pa.ChunkedArray] = {}
         self.names = distinct_names(header.names or range(header.width))
-        self.decimal_comma = dialect.separator == ";"
+        self.decimal_comma = dialect.separator == ";" or (
+            dialect.separator != "," and bool(_DECIMAL_COMMA.search("".join(self._lines)))
+        )
         if header.names is None:
             self.notes.append("There is no header, so the columns are numbered from 0.")
             self.defaults = {"state": ("0",)} if header.width == 1 else {}
         above = sum(bool(line.strip()) for line in lines[: dialect.first_line]) - bool(header.names)
         if above > 0:
             self.notes.append(f"Lines skipped above the table: {above:,}.")
+
+    def _without_footer(self, body: pa.Buffer) -> pa.Buffer:
+        tail = body[max(len(body) - _SCAN, 0) :].to_pybytes()
+        last = (tail.rstrip(b"\r\n").splitlines() or [b""])[-1]
+        if not is_footer(last.decode(errors="replace").split(self._dialect.separator)):
+            return body
+        self.notes.append(FOOTER_NOTE)
+        return body[: len(body) - len(tail) + tail.rindex(last)]
 
     @cached_property
     def sample(self) -> pa.Table:

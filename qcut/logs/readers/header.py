@@ -10,7 +10,9 @@ from qcut.logs.selection import split_names
 from qcut.logs.vocabulary import KNOWN, key
 
 ROWS_SEARCHED = 200
+FOOTER_NOTE = "The last row holds totals, and was left out."
 _VALUE = re.compile(r"[-+(\[]?[.,]?\d[-+\d.,:/ eETZ)\]]*")
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 class Header(NamedTuple):
@@ -37,7 +39,7 @@ def is_filler(row: Sequence[str]) -> bool:
 
 def find_header(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> Header:
     """The header is the row with the most known names, or else the first full row, if it has
-    no values in it. It may be the last of some `#` lines."""
+    no values in it. It may be one of some `#` lines."""
     filled = [number for number, row in enumerate(rows) if not is_filler(row)]
     plain = [number for number in filled if not rows[number][0].lstrip().startswith("#")] or filled
     if not plain:
@@ -46,20 +48,48 @@ def find_header(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> Header
     cells = _commonest([_n_filled(rows[number]) for number in plain if len(rows[number]) == width])
     full = next(n for n in plain if len(rows[n]) == width and _n_filled(rows[n]) >= min(cells, 2))
     candidates = {number: list(rows[number]) for number in filled if number in plain[:30]}
-    comments = [number for number in filled if number < plain[0]]
-    if comments and (names := _names_in_comment(rows[comments[-1]], width)):
-        candidates[comments[-1]] = names
+    for number in (number for number in filled if number < full):
+        is_comment = rows[number][0].lstrip().startswith("#")
+        if is_comment and (names := _names_in_comment(rows[number], width)):
+            candidates[number] = names
     known = {number: _n_known(names, wanted) for number, names in candidates.items()}
     # Below the first full row, one usual name is more likely a state that is called so.
     likely = [n for n in sorted(known) if known[n] > (n > full or len(candidates[n]) < width)]
+    likely = [n for n in likely if n in plain or known[n] > 1 or n == full - 1]
     at = max(likely, key=lambda n: (known[n], len(candidates[n]) == width), default=full)
     below = [rows[number] for number in filled if number > at]
     if not likely and _holds_values(rows[full], below):
         return Header(None, full, width, 0, _regularity([rows[full], *below], width))
     names = candidates.get(at, list(rows[at]))
+    first_row = at + 1
+    if at not in plain:  # The header is a comment, and more may follow it.
+        first_row = next((number for number in plain if number > at), first_row)
+        if first_row < full and _n_filled(rows[first_row]) < 2:
+            first_row = full
+    below = [rows[number] for number in filled if number >= first_row]
+    if len(below) > 2 and _gives_units(below[0], below[1:]):
+        first_row = next(number for number in filled if number >= first_row) + 1
     if all(is_filler(row[len(names) :]) for row in below):  # Separators that end each data row.
         names += [""] * (width - len(names))
-    return Header(names, at + 1, len(names), known.get(at, 0), _regularity(below, len(names)))
+    return Header(names, first_row, len(names), known.get(at, 0), _regularity(below, len(names)))
+
+
+def is_footer(row: Sequence[str]) -> bool:
+    """Whether a table's last row is a spreadsheet's row of totals."""
+    cells = [cell.strip() for cell in row]
+    label, *sums = [cell for cell in cells if cell] or [""]
+    return key(label) in _TOTALS and "" in cells and all(map(_VALUE.fullmatch, sums))
+
+
+def _gives_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether the row has no values, but words above two or more columns of numbers."""
+    if _holds_values(row, below):
+        return False
+    columns = zip(row, *below, strict=False)
+    numeric = (
+        unit.strip() and all(_VALUE.fullmatch(c.strip()) for c in cells) for unit, *cells in columns
+    )
+    return sum(map(bool, numeric)) >= 2
 
 
 def _commonest(numbers: list[int]) -> int:
@@ -76,7 +106,9 @@ def _n_known(names: Sequence[str], wanted: frozenset[str]) -> int:
 
 def _names_in_comment(row: Sequence[str], width: int) -> list[str] | None:
     names = [row[0].lstrip("# "), *row[1:]]
-    forms = (names, names[1:] if not names[0] else [], " ".join(names).split())
+    words = " ".join(names).split()
+    labelled = bool(words) and words[0].endswith(":")  # As in `#Fields: date time`.
+    forms = [words[1:]] if labelled else [names if names[0] else names[1:], words]
     return next((form for form in forms if len(form) == width), None)
 
 

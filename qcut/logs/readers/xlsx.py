@@ -10,7 +10,14 @@ from qcut.errors import InputError, import_extra
 from qcut.logs.limits import MOST_SHEET_CELLS
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
-from qcut.logs.readers.header import ROWS_SEARCHED, find_header, is_filler, wanted_keys
+from qcut.logs.readers.header import (
+    FOOTER_NOTE,
+    ROWS_SEARCHED,
+    find_header,
+    is_filler,
+    is_footer,
+    wanted_keys,
+)
 from qcut.logs.selection import listed
 from qcut.logs.table import Table, distinct_names
 
@@ -80,9 +87,12 @@ class _Sheet(Table):
             for number in range(header.first_row, len(rows))
             if not is_filler(rows[number]) and rows[number] != header.names
         ]
+        has_footer = bool(self._row_numbers) and is_footer(rows[self._row_numbers[-1]])
+        del self._row_numbers[len(self._row_numbers) - has_footer :]
         names = distinct_names(header.names or range(header.width))
         columns = [[rows[n][place] for n in self._row_numbers] for place in range(len(names))]
         super().__init__(name, "xlsx", pa.table([pa.array(c, pa.string()) for c in columns], names))
+        self.notes += [FOOTER_NOTE] * has_footer
 
     def place(self, row: int) -> str:
         return f"{self.name}, sheet '{self.title}', row {self._row_numbers[row] + 1}"
