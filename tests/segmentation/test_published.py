@@ -90,6 +90,12 @@ def test_the_retry_parts_rooms_that_lie_side_by_side():
     assert spelled(retried) == ["abcd", "efgh", "ijkl"]
 
 
+def test_only_named_terminals_bind_the_first_cut():
+    graph = graph_of(rooms("abcd", "efgh", doors=["de"]), starts="af", ends="bg")
+    assert spelled(qcut.q_cut(graph, threshold=10)) == ["abcd", "efgh"]
+    assert qcut.q_cut(graph, ["a", "f"], ["b", "g"], threshold=10).n_segments == 1
+
+
 def test_an_unreachable_sink_gives_a_cut_of_infinite_quality():
     found = qcut.q_cut([["a", "b"], ["c", "d"]], "a", "d")
     assert spelled(found) == ["ab", "cd"]

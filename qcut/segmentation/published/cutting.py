@@ -79,9 +79,12 @@ class Segment(NamedTuple):
 
 
 def divide(
-    whole: Network, roles: Roles, threshold: float, retry: bool, most_cuts: int
+    whole: Network, roles: Roles, threshold: float, retry: bool, most_cuts: int, binding: bool
 ) -> tuple[Numbers, list[AcceptedCut]]:
-    """Cut until no segment has a good cut. Returns each state's segment, and the cuts."""
+    """Cut until no segment has a good cut. Returns each state's segment, and the cuts.
+
+    If the roles are `binding`, the first cut must separate them.
+    """
     states, depths = np.arange(whole.n_nodes, dtype=np.int32), _depths(whole, roles)
     waiting = deque([Segment(states, roles, whole.tails, whole.heads, whole.capacities, -1)])
     labels = np.zeros(whole.n_nodes, np.int32)
@@ -91,7 +94,7 @@ def divide(
             states, roles, tails, heads, capacities, parent = segment = waiting.popleft()
             network = segment.network(depths)
             cut, retries = good_cut(network, roles, threshold, retry)
-            if cut is None and retry and parent >= 0:
+            if cut is None and retry and (cuts or not binding):
                 cut, more = good_cut(network, one_pair(network, roles), threshold, retry)
                 retries += more
             if cut is None:
@@ -117,8 +120,7 @@ def good_cut(
     """
     if SOURCE not in roles or SINK not in roles:
         return None, 0
-    best_possible = network.n_nodes**2 // 4  # equal sides, and one arc between them
-    rejected = 0
+    rejected, widest = 0, network.capacities.max(initial=TILT)
     while True:
         cut = min_cut(network, roles == SOURCE, roles == SINK, side="largest")
         if cut.quality > threshold:
@@ -128,7 +130,9 @@ def good_cut(
             smaller, beyond, role = cut.source_side, network.heads[cut.arcs], SOURCE
         else:
             smaller, beyond, role = ~cut.source_side, network.tails[cut.arcs], SINK
-        if not retry or best_possible <= threshold or INNER not in roles[beyond]:
+        # No later cut costs less than this one, which bounds its arcs and so its quality.
+        best_possible = network.n_nodes**2 / 4 / max(cut.value / widest, 1)
+        if not retry or best_possible < threshold or INNER not in roles[beyond]:
             return None, rejected
         roles = _with_role(roles, beyond, role)
         roles[smaller] = role

@@ -5,6 +5,7 @@ from typing import Any
 
 from qcut.errors import InputError
 from qcut.flow.network import Network
+from qcut.flow.residual import SINK
 from qcut.logs.graph import TransitionGraph
 from qcut.segmentation.data import Data, as_graph
 from qcut.segmentation.published.cutting import AcceptedCut, Numbers, divide
@@ -24,7 +25,8 @@ def q_cut(
 
     A cut is accepted if |source side| * |sink side| / arcs cut exceeds `threshold`. The default
     is the thesis's, which suits rooms of about 100 states. With `retry`, which is our addition, a
-    rejected cut is sought again beyond its smaller side.
+    rejected cut is sought again beyond its smaller side; and if neither terminal was named, then
+    also from one source to the state farthest from it.
 
     The result has two segments and the cut in `cuts`, or else one segment.
     """
@@ -39,9 +41,7 @@ def segmented_q_cut(
     """Segmented Q-Cut: `q_cut`, repeated on each side until no segment has a good cut.
 
     A cut's tails become the sinks of its source side, and its heads the sources of its sink side.
-    The arguments are those of `q_cut`. With `retry`, a side that these terminals cannot divide is
-    also tried from one source to the state farthest from it. There is one more segment than there
-    are `cuts`.
+    The arguments are those of `q_cut`. There is one more segment than there are `cuts`.
     """
     graph = as_graph(data)
     _, sides, cuts = _cut(graph, source, sink, threshold, retry, most_cuts=graph.n_states)
@@ -69,4 +69,5 @@ def _cut(
         raise InputError(f"The threshold must be a number of at least 0, not {threshold!r}.")
     roles = assign_roles(graph, source, sink)
     network = graph.network("relative-frequency")
-    return network, *divide(network, roles, threshold, retry, most_cuts)
+    binding = source is not None or sink is not None or SINK not in roles
+    return network, *divide(network, roles, threshold, retry, most_cuts, binding)
