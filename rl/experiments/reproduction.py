@@ -41,9 +41,10 @@ def summaries(findings: Findings) -> list[dict[str, Any]]:
 
 
 def describe_study(findings: Findings) -> str:
+    shared = _shared(findings)
     rows = []
     for (cell, result), ours in zip(findings, summaries(findings), strict=True):
-        row = {"domain": cell.domain, "parameters": assignments(cell.parameters)}
+        row = {"domain": cell.domain, "parameters": _own(cell, shared)}
         row |= {"method": cell.method, "mean steps": number(ours["mean_steps"])}
         row["95% interval"] = span(ours["intervals"]["mean_steps"])
         if cell.published is not None:
@@ -52,7 +53,7 @@ def describe_study(findings: Findings) -> str:
         rows.append(
             row | {words(key): number(ours[key]) for key in ("total_steps", *result.figures)}
         )
-    return markdown(rows)
+    return markdown(rows) + (f"\n\nIn every row: {assignments(shared)}" if shared else "")
 
 
 def write_study(name: str, findings: Findings, folder: Path) -> None:
@@ -77,18 +78,24 @@ def _flat(summary: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _panels(findings: Findings) -> dict[str, dict[str, Result]]:
-    """A panel for each domain and step limit. Labels name only the parameters that differ in it."""
+    """A panel for each domain, step limit and advice. Labels name the parameters that differ."""
     grouped: dict[str, Findings] = {}
     for cell, result in findings:
         title = f"{cell.domain}, at most {result.parameters['max_steps']:,} steps"
+        if "advice" in cell.parameters:
+            title += f", {cell.parameters['advice']} advice"
         grouped.setdefault(title, []).append((cell, result))
     panels: dict[str, dict[str, Result]] = {title: {} for title in grouped}
     for title, group in grouped.items():
         for cell, result in group:
-            own = {
-                key: value
-                for key, value in cell.parameters.items()
-                if any(other.parameters.get(key) != value for other, _ in group)
-            }
-            panels[title][f"{cell.method} {assignments(own)}".strip()] = result
+            panels[title][f"{cell.method} {_own(cell, _shared(group))}".strip()] = result
     return panels
+
+
+def _shared(findings: Findings) -> dict[str, Any]:
+    first, *others = (cell.parameters.items() for cell, _ in findings)
+    return dict(item for item in first if all(item in other for other in others))
+
+
+def _own(cell: Cell, shared: Mapping[str, Any]) -> str:
+    return assignments({key: value for key, value in cell.parameters.items() if key not in shared})
