@@ -6,6 +6,7 @@ import numpy as np
 
 from qcut.flow import cuts
 from qcut.flow.cuts import Cut, Flow, Side
+from qcut.flow.solver import Solver
 from qcut.flow.union_find import components
 from qcut.interop.graphs import CapacityChoice, as_network
 
@@ -18,6 +19,7 @@ def min_cut(
     side: Side = "smallest",
     exact: bool = False,
     capacity: CapacityChoice = None,
+    solver: Solver = "auto",
 ) -> Cut:
     """The cheapest set of arcs whose removal parts the source from the sink.
 
@@ -29,11 +31,14 @@ def min_cut(
     more than the minimum, and with `exact=True` nothing more.
 
     Of all minimum cuts, the one with the smallest source side is returned: that side lies within
-    every other's. `side="largest"` gives the other extreme.
+    every other's. `side="largest"` gives the other extreme. `solver` forces "preflow",
+    "pseudoflow" or "descent", which changes the time taken but not the cut.
 
     Raises InputError if a path of infinite arcs joins the source to the sink.
     """
-    return cuts.min_cut(as_network(network, capacity), source, sink, side=side, exact=exact)
+    return cuts.min_cut(
+        as_network(network, capacity), source, sink, side=side, exact=exact, solver=solver
+    )
 
 
 def max_flow(
@@ -44,12 +49,15 @@ def max_flow(
     side: Side = "smallest",
     exact: bool = False,
     capacity: CapacityChoice = None,
+    solver: Solver = "auto",
 ) -> Flow:
     """A maximum flow, with the minimum cut that proves it. The arguments are those of `min_cut`.
 
     The flows have the capacities' type, but `exact=True` turns floats into exact fractions.
     """
-    return cuts.max_flow(as_network(network, capacity), source, sink, side=side, exact=exact)
+    return cuts.max_flow(
+        as_network(network, capacity), source, sink, side=side, exact=exact, solver=solver
+    )
 
 
 def weak_components(network: Any) -> np.ndarray:

@@ -14,7 +14,7 @@ from qcut.errors import InputError
 Number = int | float | Fraction
 
 
-def as_numbers(values: ArrayLike, describe: Callable[[int], str]) -> np.ndarray:
+def as_numbers(values: Any, describe: Callable[[int], str]) -> np.ndarray:
     """A new array of exactly these values. `describe` names a position, for an error message."""
     try:
         array = np.array(values)
@@ -81,7 +81,7 @@ def _plain(item: Any, position: int, describe: Callable[[int], str]) -> Number:
         raise InputError(f"{describe(position)} is {item!r}, which is not a number.") from None
 
 
-def _narrowed(items: list[Number]) -> np.ndarray:
+def _narrowed(items: list[Any]) -> np.ndarray:
     finite = [item for item in items if abs(item) < math.inf]
     kinds = set(map(type, finite))
     largest = max(map(abs, finite), default=0)

@@ -3,17 +3,20 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from qcut.errors import InputError
 from qcut.flow.capacities import Number
+from qcut.flow.contraction import contract, pays_to_contract
 from qcut.flow.network import Network, assign_roles
 from qcut.flow.residual import SINK, SOURCE
-from qcut.flow.scaling import Solution, solve_exactly, solve_rounded
+from qcut.flow.scaling import Solution, solve_in_stages
+from qcut.flow.solver import Request, Solver
 
 Side = Literal["smallest", "largest"]
+_SOLVERS = get_args(Solver)
 
 
 class UnboundedFlow(InputError):
@@ -24,14 +27,12 @@ class UnboundedFlow(InputError):
 class Cut:
     """A minimum cut of `network`.
 
-    `value` is its capacity. `source_side` holds a bool for each of `nodes`. `arcs` holds the
-    numbers of the arcs that leave the source side, in order.
+    `value` is its capacity. `source_side` holds a bool for each of `nodes`.
     """
 
     network: Network
     value: Number
     source_side: np.ndarray
-    arcs: np.ndarray
     _roles: np.ndarray
 
     @property
@@ -44,6 +45,12 @@ class Cut:
         """The nodes on the source side, and those on the sink side."""
         near, far = np.flatnonzero(self.source_side), np.flatnonzero(~self.source_side)
         return {self.nodes[i] for i in near.tolist()}, {self.nodes[i] for i in far.tolist()}
+
+    @cached_property
+    def arcs(self) -> np.ndarray:
+        """The numbers of the arcs that leave the source side, in order."""
+        tails, heads = self.source_side[self.network.tails], self.source_side[self.network.heads]
+        return np.flatnonzero(tails > heads if self.network.directed else tails != heads)
 
     @property
     def edges(self) -> list[tuple[Any, Any]]:
@@ -67,8 +74,8 @@ class Cut:
     def is_unique(self) -> bool:
         """Whether no other partition costs exactly the minimum. Finding out takes two solves."""
         smallest, largest = (
-            _solve(self.network, self._roles, side, whole_flow=False, exact=True).source_side
-            for side in ("smallest", "largest")
+            _solve(self.network, self._roles, Request(largest, False, True, "auto")).source_side
+            for largest in (False, True)
         )
         return np.array_equal(smallest, largest)
 
@@ -95,44 +102,65 @@ class Flow:
 
 
 def min_cut(
-    network: Network, source: Any, sink: Any, *, side: Side = "smallest", exact: bool = False
+    network: Network,
+    source: Any,
+    sink: Any,
+    *,
+    side: Side = "smallest",
+    exact: bool = False,
+    solver: Solver = "auto",
 ) -> Cut:
     """See `qcut.min_cut`."""
     roles = assign_roles(network, source, sink)
-    return _as_cut(network, roles, _solve(network, roles, side, whole_flow=False, exact=exact))
+    solution = _solve(network, roles, _request(side, False, exact, solver))
+    return Cut(network, solution.value, solution.source_side, roles)
 
 
 def max_flow(
-    network: Network, source: Any, sink: Any, *, side: Side = "smallest", exact: bool = False
+    network: Network,
+    source: Any,
+    sink: Any,
+    *,
+    side: Side = "smallest",
+    exact: bool = False,
+    solver: Solver = "auto",
 ) -> Flow:
     """See `qcut.max_flow`."""
     roles = assign_roles(network, source, sink)
-    solution = _solve(network, roles, side, whole_flow=True, exact=exact)
-    dtype = network.capacities.dtype
-    flows = np.zeros(network.n_arcs, object if exact and dtype.kind == "f" else dtype)
-    assert solution.flows is not None
-    used = np.flatnonzero(solution.flows > 0)
-    arcs, amounts = network._layout.origin[used], solution.flows[used]
-    flows[arcs] = np.where(network._layout.head[used] == network.heads[arcs], amounts, -amounts)
-    return Flow(solution.value, flows, _as_cut(network, roles, solution))
+    source_side, value, flows = _solve(network, roles, _request(side, True, exact, solver))
+    assert flows is not None
+    if not exact:
+        flows = flows.astype(network.capacities.dtype, copy=False)
+    return Flow(value, flows, Cut(network, value, source_side, roles))
 
 
-def _solve(
-    network: Network, roles: np.ndarray, side: str, *, whole_flow: bool, exact: bool
-) -> Solution:
+def _request(side: str, whole_flow: bool, exact: bool, solver: Solver) -> Request:
     if side not in ("smallest", "largest"):
         raise InputError(f"`side` must be 'smallest' or 'largest', not {side!r}.")
+    if solver not in _SOLVERS:
+        raise InputError(f"`solver` must be one of {', '.join(_SOLVERS)}, not {solver!r}.")
+    return Request(side == "largest", whole_flow, exact, solver)
+
+
+def _solve(network: Network, roles: np.ndarray, request: Request) -> Solution:
+    """The solution in terms of the network's own nodes and arcs."""
     _refuse_infinite_path(network, roles)
-    layout, largest = network._layout, side == "largest"
-    rounded = solve_rounded(layout, roles, largest, whole_flow, exact)
-    return rounded or solve_exactly(layout, roles, largest)
-
-
-def _as_cut(network: Network, roles: np.ndarray, solution: Solution) -> Cut:
-    arcs = network._layout.origin[solution.crossing]
-    arcs = arcs[arcs >= 0]
-    arcs.sort()
-    return Cut(network, solution.value, solution.source_side, arcs, roles)
+    contraction = contract(network, roles) if pays_to_contract(network, roles) else None
+    layout = contraction.layout if contraction else network._layout
+    side, value, along = solve_in_stages(
+        layout, contraction.roles if contraction else roles, request
+    )
+    if contraction:
+        side = side[contraction.numbers]
+    if along is None:
+        return Solution(side, value, None)
+    used = np.flatnonzero(along > 0)
+    arcs, amounts = layout.origin[used], along[used]
+    if not network.directed:
+        amounts = np.where(layout.head[used] == network.heads[arcs], amounts, -amounts)
+    flows = np.zeros(network.n_arcs, along.dtype)
+    flows[contraction.kept[arcs] if contraction else arcs] = amounts
+    return Solution(side, value, flows)
 
 
 def _refuse_infinite_path(network: Network, roles: np.ndarray) -> None:

@@ -1,7 +1,7 @@
 """The flow network: arcs with capacities, between nodes that are numbered and may have names."""
 
 import operator
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from qcut.errors import InputError
 from qcut.flow.capacities import Number, as_capacities
-from qcut.flow.residual import SINK, SOURCE, Layout, pair_arcs
+from qcut.flow.layout import Layout, lay_out
+from qcut.flow.residual import SINK, SOURCE
 
 MAX_SIZE = 2**31 - 2  # of nodes, and of arcs: the solver's indices have 32 bits
 
@@ -48,7 +49,7 @@ class Network:
         self.tails, self.heads = (end.astype(np.int32) for end in ends)
         self.directed = bool(directed)
         self.n_arcs = len(self.tails)
-        n_capacities = len(capacities) if hasattr(capacities, "__len__") else 0
+        n_capacities = len(capacities) if isinstance(capacities, Sized) else 0
         if not self.n_arcs == len(self.heads) == n_capacities:
             raise InputError(
                 f"Each arc needs a tail, a head and a capacity, but there are {self.n_arcs} tails, "
@@ -97,7 +98,7 @@ class Network:
 
     @cached_property
     def _layout(self) -> Layout:
-        return pair_arcs(self.n_nodes, self.tails, self.heads, self.capacities, self.directed)
+        return lay_out(self.n_nodes, self.tails, self.heads, self.capacities, self.directed)
 
     @cached_property
     def _infinite_arcs(self) -> np.ndarray:

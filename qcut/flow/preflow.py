@@ -1,45 +1,49 @@
 """Highest-label preflow-push (Goldberg and Tarjan), with global and gap relabelling.
 
-The sources fill all their arcs, and the excess that this leaves at other nodes is pushed downhill
-to the sinks. A node's label never exceeds its distance to a sink over arcs with spare capacity.
-Once all remaining excess sits at dead nodes, which cannot reach a sink, the preflow is maximum
-and the dead nodes are the largest source side of a minimum cut.
+Excess is pushed downhill, from the highest active node first. A node's label is at most one more
+than its distance to a deficit, over arcs with spare capacity. Work goes in rounds: each begins by
+making the labels exact, and ends when they have grown stale. O(n^2 sqrt(m)) pushes.
 
-Work goes in rounds. Each begins by making the labels exact, and ends when they have grown stale.
+One addition suits graphs with bottlenecks. Excess behind a full door would lift its whole room, a
+step at a time. So a node whose label keeps jumping is parked until the next round.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from qcut.flow.residual import INNER, SINK, SOURCE, Residual, lay_out
-from qcut.jit import kernel, step
+from qcut.flow.residual import (
+    DEAD,
+    INNER,
+    NONE,
+    ONE,
+    SINK,
+    Index,
+    Residual,
+    fill_terminal_arcs,
+    index,
+    place_edges,
+    send,
+    start_search,
+    visit_neighbours,
+)
+from qcut.jit import kernel, step, tight_kernel
 
-NONE = np.uint32(2**32 - 1)  # ends a list of nodes
-DEAD = np.uint32(2**31)  # this label and those above it mean that no sink can be reached
-ONE = np.uint32(1)
+N_ROWS = 11  # of scratch space, each two longer than the nodes
+_JUMPS_TO_PARK = 3
+_RELABEL_WORK = 4  # where a discharge counts 1
 
 
-class Preflow(NamedTuple):
-    excess: np.ndarray
+class _Labels(NamedTuple):
     label: np.ndarray
-    current: np.ndarray  # a node's arcs before this one lead no lower
+    current: np.ndarray  # a node's arcs before this one do not lead downhill
     jumps: np.ndarray  # how often in this round a node's label has risen by more than one
     first_active: np.ndarray  # for each label, a stack of the nodes with excess
     next_active: np.ndarray
-    first_peer: np.ndarray  # for each label, a doubly linked list of all its nodes
-    next_peer: np.ndarray
-    previous_peer: np.ndarray
-    queue: np.ndarray
-
-
-@step
-def empty_preflow(n_nodes: int) -> Preflow:
-    rows = np.empty((9, n_nodes + 2), np.uint32)
-    excess = np.empty(n_nodes, np.int64)
-    return Preflow(
-        excess, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[8]
-    )
+    population: np.ndarray  # for each label, how many nodes have it
+    first_entry: np.ndarray  # and a list of all that have had it in this round
+    next_entry: np.ndarray
+    entrant: np.ndarray
 
 
 @kernel
@@ -61,142 +65,151 @@ def source_side(
         np.empty(n_arcs, np.uint32),
         np.empty(n_arcs, np.uint32),
         np.empty(n_arcs, np.int64),
+        np.empty(n_arcs, np.uint8),
+        np.empty(n_nodes, np.int64),
     )
-    lay_out(graph, tails, heads, forward, backward)
-    state = empty_preflow(n_nodes)
-    saturate_sources(graph, state, roles)
-    while run_round(graph, state, roles):
+    place_edges(tails, heads, forward, backward, graph.first, graph.head, graph.mate, graph.spare)
+    fill_terminal_arcs(graph, roles)
+    unseen, scratch = np.empty(n_nodes, np.uint8), np.empty(N_ROWS * (n_nodes + 2), np.uint32)
+    while run_round(graph, roles, unseen, scratch):
         pass
     side = np.empty(n_nodes, np.bool_)
     for node in range(n_nodes):
-        side[node] = state.label[node] >= DEAD
+        side[node] = unseen[node] if roles[node] == INNER else roles[node] != SINK
     return side
 
 
-@step
-def saturate_sources(graph: Residual, state: Preflow, roles: np.ndarray) -> None:
-    for node in range(len(roles)):
-        state.excess[node] = 0
-    for node in range(len(roles)):
-        if roles[node] == SOURCE:
-            for arc in range(graph.first[node], graph.first[node + 1]):
-                if roles[graph.head[arc]] != SOURCE:
-                    state.excess[graph.head[arc]] += graph.spare[arc]
-                    graph.spare[graph.mate[arc]] += graph.spare[arc]
-                    graph.spare[arc] = 0
+@tight_kernel
+def run_round(graph: Residual, roles: np.ndarray, unseen: np.ndarray, scratch: np.ndarray) -> int:
+    """Relabel, then discharge until the labels are stale. Return the work done.
 
-
-@step
-def run_round(graph: Residual, state: Preflow, roles: np.ndarray) -> bool:
-    """Discharge active nodes, highest first. Return whether there were any."""
-    first, head, mate, spare = graph
-    excess, label, current, jumps, first_active, next_active = state[:6]
-    top = level = _relabel_all(graph, state, roles)
-    allowance = budget = 6 * len(roles) + len(head) // 2
-    while level > 0 and budget > 0:
-        node = first_active[level]
+    If that is none, the solve is over, and `unseen` marks the inner nodes that reach no deficit.
+    """
+    n = len(roles) + 2
+    state = _Labels(
+        scratch[:n],
+        scratch[n : 2 * n],
+        scratch[2 * n : 3 * n],
+        scratch[3 * n : 4 * n],
+        scratch[4 * n : 5 * n],
+        scratch[5 * n : 6 * n],
+        scratch[6 * n : 7 * n],
+        scratch[7 * n : 9 * n],
+        scratch[9 * n :],
+    )
+    top, n_entries = _relabel_all(graph, roles, unseen, state)
+    level, work = top, 0
+    while level > 0 and work < _RELABEL_WORK * n:
+        node = state.first_active[level]
         if node == NONE:
-            level -= 1
+            level = index(level - ONE)
             continue
-        first_active[level] = next_active[node]
-        budget -= 1
-        left, arc, end = excess[node], current[node], first[node + ONE]
-        while True:
-            while arc < end:
-                tip = head[arc]
-                if spare[arc] > 0 and label[tip] < level:
-                    amount = min(left, spare[arc])
-                    spare[arc] -= amount
-                    spare[mate[arc]] += amount
-                    if excess[tip] == 0:
-                        next_active[tip] = first_active[level - 1]
-                        first_active[level - 1] = tip
-                    excess[tip] += amount
-                    left -= amount
-                    if left == 0:
-                        break
-                arc = np.uint32(arc + ONE)
+        work += 1
+        state.first_active[level] = state.next_active[node]
+        if _discharge(graph, state, node, level):
+            continue
+        work += _RELABEL_WORK
+        state.population[level] -= 1
+        if state.population[level] == 0:
+            _close_gap(state, level, top)
+            top = level = index(level - ONE)
+            continue
+        new_level = _relabel(graph, state, node)
+        if new_level == DEAD:
+            continue
+        if new_level > top:
+            top = new_level
+            _open_level(state, top)
+        _enter_level(state, node, new_level, n_entries)
+        n_entries = index(n_entries + ONE)
+        state.jumps[node] += new_level > level + ONE
+        if state.jumps[node] < _JUMPS_TO_PARK:
+            level = new_level
+            _activate(state, node, level)
+    return work
+
+
+@step
+def _relabel_all(
+    graph: Residual, roles: np.ndarray, unseen: np.ndarray, state: _Labels
+) -> tuple[Index, Index]:
+    """Search back from the deficits. Return the top label and the number of nodes reached."""
+    queue = state.entrant
+    end = start_search(graph, roles, True, unseen, queue)
+    for node in range(len(roles)):
+        state.label[node], state.jumps[node] = DEAD, 0
+    for node in range(len(roles)):
+        state.current[node] = graph.first[node]
+    start = level = index(0)
+    while start < end:
+        level, stop = index(level + ONE), end
+        for entry in range(start, stop):
+            state.label[queue[entry]], state.next_entry[entry] = level, entry + 1
+            end = visit_neighbours(graph, queue[entry], True, unseen, queue, end)
+        state.first_entry[level], state.next_entry[stop - ONE] = start, NONE
+        state.population[level], state.first_active[level] = stop - start, NONE
+        start = stop
+    for node in range(len(roles)):
+        if graph.excess[node] > 0 and state.label[node] != DEAD:
+            _activate(state, node, state.label[node])
+    return level, end
+
+
+@step
+def _discharge(graph: Residual, state: _Labels, node: Index, level: Index) -> bool:
+    """Push along the node's downhill arcs. Return whether all its excess has gone."""
+    left, arc, last = graph.excess[node], state.current[node], graph.first[node + ONE]
+    while arc < last:
+        tip = graph.head[arc]
+        if (graph.spare[arc] > 0) & (state.label[tip] < level):
+            amount, held = min(left, graph.spare[arc]), graph.excess[tip]
+            send(graph, arc, amount)
+            graph.excess[tip] = held + amount
+            if (held <= 0) & (held + amount > 0):
+                _activate(state, tip, index(level - ONE))
+            left -= amount
             if left == 0:
                 break
-            _leave_level(state, node, level)
-            if state.first_peer[level] == NONE:
-                label[node] = DEAD
-                for above in range(level + 1, top + 1):
-                    peer = state.first_peer[above]
-                    while peer != NONE:
-                        label[peer] = DEAD
-                        peer = state.next_peer[peer]
-                top = level = level - 1
-                break
-            lowest = DEAD
-            for other in range(first[node], end):
-                if spare[other] > 0 and label[head[other]] < lowest:
-                    lowest, arc = label[head[other]], np.uint32(other)
-            budget -= 12 + np.int64(end - first[node])
-            if lowest == DEAD:
-                label[node] = DEAD
-                break
-            jumps[node] += lowest > level
-            level = np.int64(lowest) + 1
-            if level > top:
-                top = level
-                state.first_peer[top] = first_active[top] = NONE
-            _join_level(state, node, level)
-            if jumps[node] >= 2:  # its excess is probably trapped: leave it for the next round
-                break
-        excess[node], current[node] = left, arc
-    return budget < allowance
+        arc = index(arc + ONE)
+    graph.excess[node], state.current[node] = left, arc
+    return left == 0
 
 
 @step
-def _relabel_all(graph: Residual, state: Preflow, roles: np.ndarray) -> int:
-    """Set each label to the distance to a sink, refill the lists, and return the top label."""
-    label, queue = state.label, state.queue
-    n_found = top = 0
-    for node in range(len(roles)):
-        label[node] = DEAD if roles[node] == INNER else NONE
-        if roles[node] == SINK:
-            label[node] = 0
-            queue[n_found] = node
-            n_found += 1
-    state.first_active[0] = NONE
-    n_done = 0
-    while n_done < n_found:
-        node = queue[n_done]
-        n_done += 1
-        level = label[node] + 1
-        for arc in range(graph.first[node], graph.first[node + ONE]):
-            tip = graph.head[arc]
-            if label[tip] == DEAD and graph.spare[graph.mate[arc]] > 0:
-                if level > top:
-                    top = level
-                    state.first_peer[top] = state.first_active[top] = NONE
-                _join_level(state, tip, level)
-                state.current[tip], state.jumps[tip] = graph.first[tip], 0
-                if state.excess[tip] > 0:
-                    state.next_active[tip] = state.first_active[level]
-                    state.first_active[level] = tip
-                queue[n_found] = tip
-                n_found += 1
-    return top
+def _relabel(graph: Residual, state: _Labels, node: Index) -> Index:
+    """Lift a node just above its lowest neighbour, and return its new label."""
+    lowest = DEAD
+    for arc in range(graph.first[node], graph.first[node + ONE]):
+        if (graph.spare[arc] > 0) & (state.label[graph.head[arc]] < lowest):
+            lowest, state.current[node] = state.label[graph.head[arc]], arc
+    state.label[node] = min(lowest + ONE, DEAD)
+    return state.label[node]
 
 
 @step
-def _join_level(state: Preflow, node: int, level: int) -> None:
-    follower = state.first_peer[level]
-    state.label[node] = level
-    state.first_peer[level] = node
-    state.previous_peer[node], state.next_peer[node] = NONE, follower
-    if follower != NONE:
-        state.previous_peer[follower] = node
+def _close_gap(state: _Labels, gap: Index, top: Index) -> None:
+    """A level's last node is leaving it, so no path leads down from there or above."""
+    for level in range(gap, top + ONE):
+        entry = state.first_entry[level]
+        while entry != NONE:
+            state.label[state.entrant[entry]] = DEAD
+            entry = state.next_entry[entry]
 
 
 @step
-def _leave_level(state: Preflow, node: int, level: int) -> None:
-    leader, follower = state.previous_peer[node], state.next_peer[node]
-    if leader == NONE:
-        state.first_peer[level] = follower
-    else:
-        state.next_peer[leader] = follower
-    if follower != NONE:
-        state.previous_peer[follower] = leader
+def _open_level(state: _Labels, level: Index) -> None:
+    state.first_active[level] = state.first_entry[level] = NONE
+    state.population[level] = 0
+
+
+@step
+def _enter_level(state: _Labels, node: Index, level: Index, entry: Index) -> None:
+    state.entrant[entry], state.next_entry[entry] = node, state.first_entry[level]
+    state.first_entry[level] = entry
+    state.population[level] += 1
+
+
+@step
+def _activate(state: _Labels, node: Index, level: Index) -> None:
+    state.next_active[node] = state.first_active[level]
+    state.first_active[level] = node

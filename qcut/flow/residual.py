@@ -1,16 +1,27 @@
-"""The residual graph, on which all solvers work.
+"""The residual graph, and the steps on it that all solvers share.
 
 An edge between two nodes is a pair of arcs, one each way, each the other's mate. Arcs are stored
-by tail. Indices are unsigned, which spares Numba's test for negative ones at every access.
+by tail. A solve begins by filling every arc out of a source and every arc into a sink. That leaves
+some inner nodes with excess and others with a deficit, and the terminals play no further part.
+Once no excess can reach a deficit, the nodes that it can reach are, with the sources, the smallest
+source side of a minimum cut; those that can reach no deficit are the largest.
+
+Indices are unsigned, which spares Numba's test for negative ones at every access.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qcut.jit import kernel, step
+from qcut.jit import step
 
 INNER, SOURCE, SINK = 0, 1, 2  # a node's role
+
+Index = Any  # a node, an arc or a label: some unsigned integer type once compiled
+index = np.uint32
+NONE = index(2**32 - 1)  # ends a list
+DEAD = index(2**31)  # the label of a node that can reach no deficit
+ONE = index(1)
 
 
 class Residual(NamedTuple):
@@ -18,93 +29,94 @@ class Residual(NamedTuple):
     head: np.ndarray
     mate: np.ndarray
     spare: np.ndarray  # int64: how much more each arc can carry
+    has_way_back: np.ndarray  # uint8: whether its mate can, kept at hand for backward searches
+    excess: np.ndarray  # int64, for each node; a deficit is negative
 
 
 @step
-def lay_out(
-    graph: Residual, tails: np.ndarray, heads: np.ndarray, forward: np.ndarray, backward: np.ndarray
+def place_edges(
+    tails: np.ndarray,
+    heads: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    first: np.ndarray,
+    head: np.ndarray,
+    mate: np.ndarray,
+    values: np.ndarray,
 ) -> None:
-    """Fill a graph's arrays with these edges and their capacity each way."""
-    first, head, mate, spare = graph
+    """Sort edges, which have a value each way, into the last four arrays as pairs of arcs."""
     for node in range(len(first)):
         first[node] = 0
     for edge in range(len(tails)):
-        first[tails[edge]] += 1
-        first[heads[edge]] += 1
+        first[index(tails[edge])] += 1
+        first[index(heads[edge])] += 1
     for node in range(1, len(first)):
         first[node] += first[node - 1]
     for edge in range(len(tails) - 1, -1, -1):
-        tail, tip = tails[edge], heads[edge]
+        tail, tip = index(tails[edge]), index(heads[edge])
         first[tail] -= 1
         out = first[tail]
         first[tip] -= 1
         back = first[tip]
-        head[out], mate[out], spare[out] = tip, back, forward[edge]
-        head[back], mate[back], spare[back] = tail, out, backward[edge]
+        head[out], mate[out], values[out] = tip, back, forward[edge]
+        head[back], mate[back], values[back] = tail, out, backward[edge]
 
 
-class Layout(NamedTuple):
-    """A network's residual graph before any flow. Opposite arcs share one pair."""
-
-    first: np.ndarray
-    head: np.ndarray
-    mate: np.ndarray
-    capacity: np.ndarray  # of the network's own type
-    origin: np.ndarray  # the arc's number in the network; -1 if it is only a way back
-
-
-def pair_arcs(
-    n_nodes: int, tails: np.ndarray, heads: np.ndarray, capacities: np.ndarray, directed: bool
-) -> Layout:
-    """Lay out a network in linear time. Self-loops are dropped; parallel arcs stay apart."""
-    edges = np.empty((4, len(tails)), np.int32)
-    scratch = np.empty(len(tails), np.int32), np.full(n_nodes, -1, np.int32)
-    n_edges = _match(
-        tails.view(np.uint32),
-        heads.view(np.uint32),
-        edges,
-        *scratch,
-        np.full(n_nodes, -1, np.int32),
-        directed,
-    )
-    head, mate = np.empty((2, 2 * n_edges), np.uint32)
-    graph = Residual(np.empty(n_nodes + 1, np.uint32), head, mate, np.empty(2 * n_edges, np.int32))
-    _lay_out(
-        graph,
-        edges[0, :n_edges].view(np.uint32),
-        edges[1, :n_edges].view(np.uint32),
-        edges[2, :n_edges],
-        edges[3, :n_edges],
-    )
-    capacity = np.append(capacities, np.zeros(1, capacities.dtype))[graph.spare]
-    return Layout(graph.first, head, mate, capacity, graph.spare)
+@step
+def fill_terminal_arcs(graph: Residual, roles: np.ndarray) -> None:
+    """Start a solve on a graph whose `spare` holds the capacities."""
+    first, head, mate, spare, has_way_back, excess = graph
+    for arc in range(len(head)):
+        has_way_back[mate[arc]] = spare[arc] > 0
+    for node in range(len(roles)):
+        excess[node] = 0
+    for node in range(len(roles)):
+        if roles[node] != INNER:
+            for arc in range(first[node], first[node + 1]):
+                tip = head[arc]
+                if roles[tip] != roles[node]:
+                    filled = index(arc) if roles[node] == SOURCE else mate[arc]
+                    if roles[tip] == INNER:
+                        excess[tip] += spare[filled] if roles[node] == SOURCE else -spare[filled]
+                    if spare[filled] > 0:
+                        send(graph, filled, spare[filled])
 
 
-_lay_out = kernel(lay_out)
+@step
+def send(graph: Residual, arc: Index, amount: int) -> None:
+    """Add a positive amount to an arc's flow. The caller accounts for the excess."""
+    back = graph.mate[arc]
+    graph.spare[arc] -= amount
+    graph.spare[back] += amount
+    graph.has_way_back[back] = graph.spare[arc] > 0
+    graph.has_way_back[arc] = True
 
 
-@kernel
-def _match(tails, heads, edges, earlier, latest, open_edge, directed) -> int:
-    for arc in range(len(tails) - 1, -1, -1):
-        low = min(tails[arc], heads[arc])
-        earlier[arc], latest[low] = latest[low], arc
-    n_edges = 0
-    for low in range(len(latest)):
-        start = n_edges
-        arc = latest[low]
-        while arc >= 0:
-            high = max(tails[arc], heads[arc])
-            way = 2 if tails[arc] == low else 3
-            if high != low:
-                edge = open_edge[high]
-                if edge < start or edges[way, edge] >= 0:
-                    edge = open_edge[high] = n_edges
-                    edges[0, edge], edges[1, edge], edges[5 - way, edge] = (
-                        low,
-                        high,
-                        -1 if directed else arc,
-                    )
-                    n_edges += 1
-                edges[way, edge] = arc
-            arc = earlier[arc]
-    return n_edges
+@step
+def visit_neighbours(
+    graph: Residual, node: Index, backward: bool, unseen: np.ndarray, queue: np.ndarray, end: Index
+) -> Index:
+    """Queue the unseen nodes that this one can send to, or get from. Return the queue's new end."""
+    arc, last = graph.first[node], graph.first[node + ONE]
+    while arc < last:
+        tip = graph.head[arc]
+        if unseen[tip] and (graph.has_way_back[arc] if backward else graph.spare[arc] > 0):
+            queue[end], unseen[tip] = tip, False
+            end = index(end + ONE)
+        arc = index(arc + ONE)
+    return end
+
+
+@step
+def start_search(
+    graph: Residual, roles: np.ndarray, backward: bool, unseen: np.ndarray, queue: np.ndarray
+) -> Index:
+    """Queue the nodes with excess, or with a deficit. Return the queue's end."""
+    for node in range(len(roles)):
+        unseen[node] = roles[node] == INNER
+    end = index(0)
+    for node in range(len(roles)):
+        if graph.excess[node] < 0 if backward else graph.excess[node] > 0:
+            queue[end], unseen[node] = node, False
+            end = index(end + ONE)
+    return end

@@ -1,30 +1,157 @@
-"""Maximum flow and minimum cut on a residual graph with int64 capacities."""
+"""A solve with int64 capacities: which solver runs, and how its result becomes a cut or a flow.
+
+Each solver works in bounded chunks, so that Python can take a Ctrl-C between them.
+"""
+
+import math
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qcut.flow.preflow import DEAD, Preflow, empty_preflow, run_round, saturate_sources
-from qcut.flow.residual import SINK, SOURCE, Residual
-from qcut.jit import kernel
+from qcut.flow import descent, preflow, pseudoflow
+from qcut.flow.layout import Layout
+from qcut.flow.residual import (
+    INNER,
+    ONE,
+    SINK,
+    SOURCE,
+    Residual,
+    fill_terminal_arcs,
+    index,
+    start_search,
+    visit_neighbours,
+)
+from qcut.jit import tight_kernel
+
+Solver = Literal["auto", "preflow", "pseudoflow", "descent"]
+
+_FEW = 32  # nodes with excess
 
 
-def solve(graph: Residual, roles: np.ndarray, largest: bool, whole_flow: bool) -> np.ndarray:
-    state = empty_preflow(len(roles))
-    swapped = np.array([0, SINK, SOURCE], np.int8)[roles]
-    if not largest:
-        graph.spare[:] = graph.spare[graph.mate]
-        roles, swapped = swapped, roles
-    _run(graph, state, roles, True)
-    side = state.label[: len(roles)] >= DEAD
-    if whole_flow:
-        _run(graph, state, swapped, False)
-    if not largest:
-        graph.spare[:] = graph.spare[graph.mate]
-    return side if largest else ~side
+class Request(NamedTuple):
+    largest: bool  # which source side
+    whole_flow: bool  # whether the flow is wanted too
+    exact: bool
+    solver: Solver
 
 
-@kernel
-def _run(graph: Residual, state: Preflow, roles: np.ndarray, start: bool) -> None:
-    if start:
-        saturate_sources(graph, state, roles)
-    while run_round(graph, state, roles):
+class _Workspace(NamedTuple):
+    graph: Residual
+    roles: np.ndarray
+    unseen: np.ndarray
+    rows: np.ndarray
+
+
+def solve(layout: Layout, spare: np.ndarray, roles: np.ndarray, request: Request) -> np.ndarray:
+    """The source side of a minimum cut. `spare` holds capacities, and is left holding residuals."""
+    n_nodes = len(roles)
+    flags, excess = np.empty(len(spare), np.uint8), np.empty(n_nodes, np.int64)
+    graph = Residual(layout.first, layout.head, layout.mate, spare, flags, excess)
+    rows = np.empty((max(preflow.N_ROWS, pseudoflow.N_ROWS), n_nodes + 2), np.uint32)
+    work = _Workspace(graph, roles, np.empty(n_nodes, np.uint8), rows)
+    n_with_excess = _start(graph, roles)
+    suits_descent = layout.is_two_way or n_with_excess <= _FEW
+    solver = request.solver
+    if (solver == "descent" or (solver == "auto" and suits_descent)) and _descend(
+        work, layout.is_two_way, n_with_excess <= _FEW
+    ):
+        is_searched = not request.largest
+    elif solver in ("preflow", "descent") or (solver == "auto" and layout.is_two_way):
+        _push_preflow(work)
+        is_searched = request.largest
+    else:
+        _grow_pseudoflow(work)
+        is_searched = False
+    if not is_searched:
+        _search(*work, request.largest)
+    side = np.empty(n_nodes, bool)
+    _mark_source_side(roles, work.unseen, request.largest, side)
+    if request.whole_flow:
+        _return_leftovers(work)
+    return side
+
+
+def _descend(work: _Workspace, is_two_way: bool, is_few: bool) -> bool:
+    graph, roles, unseen, rows = work
+    height = np.empty(len(roles), np.int64)
+    budget = (6 if is_two_way else 1) * len(roles) + 5000
+    width = 8 * math.isqrt(len(roles)) + 100 if is_few else len(roles)
+    is_first, outcome = True, descent.TOO_WIDE
+    while outcome == descent.TOO_WIDE:
+        outcome = descent.descend(graph, roles, unseen, height, rows, is_first, width, budget)
+        is_first, width = False, width * 3 // 2
+    return outcome == descent.SOLVED
+
+
+def _push_preflow(work: _Workspace) -> None:
+    while preflow.run_round(work.graph, work.roles, work.unseen, work.rows.ravel()):
         pass
+
+
+def _grow_pseudoflow(work: _Workspace) -> None:
+    """It is quickest from the side that has less to send."""
+    is_reversed = work.graph.excess.sum() > 0
+    if is_reversed:
+        _reverse(work.graph)
+    level = pseudoflow.plant(work.graph, work.roles, work.rows)
+    while level >= 0:
+        level = pseudoflow.grow(work.graph, work.rows, level)
+    if is_reversed:
+        _reverse(work.graph)
+
+
+def _return_leftovers(work: _Workspace) -> None:
+    """Make a flow: excess goes back to the sources and then, in reverse, deficits to the sinks."""
+    excess = work.graph.excess
+    for terminal in (SOURCE, SINK):
+        if excess.max() > 0:
+            homes, deficits = work.roles == terminal, np.minimum(excess, 0)
+            excess -= deficits
+            excess[homes] = -(2**62)
+            _push_preflow(work._replace(roles=np.where(homes, INNER, work.roles)))
+            excess[:] = deficits
+        _reverse(work.graph)
+
+
+@tight_kernel
+def _start(graph: Residual, roles: np.ndarray) -> int:
+    """Fill the terminals' arcs, and count the nodes that this leaves with excess."""
+    fill_terminal_arcs(graph, roles)
+    n_with_excess = 0
+    for node in range(len(roles)):
+        n_with_excess += graph.excess[node] > 0
+    return n_with_excess
+
+
+@tight_kernel
+def _reverse(graph: Residual) -> None:
+    """Turn every arc round, and exchange excess with deficit."""
+    _, _, mate, spare, has_way_back, excess = graph
+    for arc in range(len(mate)):
+        back = mate[arc]
+        if arc < back:
+            spare[arc], spare[back] = spare[back], spare[arc]
+            has_way_back[arc], has_way_back[back] = spare[back] > 0, spare[arc] > 0
+    for node in range(len(excess)):
+        excess[node] = -excess[node]
+
+
+@tight_kernel
+def _search(
+    graph: Residual, roles: np.ndarray, unseen: np.ndarray, rows: np.ndarray, backward: bool
+) -> None:
+    """Visit all that excess can reach or, backward, all that can reach a deficit."""
+    queue = rows[0]
+    start, end = index(0), start_search(graph, roles, backward, unseen, queue)
+    while start < end:
+        end = visit_neighbours(graph, queue[start], backward, unseen, queue, end)
+        start = index(start + ONE)
+
+
+@tight_kernel
+def _mark_source_side(
+    roles: np.ndarray, unseen: np.ndarray, backward: bool, side: np.ndarray
+) -> None:
+    for node in range(len(roles)):
+        is_near = unseen[node] == backward
+        side[node] = (roles[node] == SOURCE) | ((roles[node] == INNER) & is_near)
