@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from qcut.flow.cuts import Cut, min_cut
 from qcut.flow.network import Network
@@ -158,6 +157,8 @@ def _with_role(roles: Roles, states: Numbers, role: int) -> Roles:
 
 def _depths(network: Network, roles: Roles) -> NDArray[np.float64]:
     """Steps from the nearest source; 0 where there is no way."""
+    from scipy.sparse.csgraph import dijkstra  # slow to import, and loading a result needs none
+
     arcs = np.ones(network.n_arcs), (network.tails, network.heads)
     graph, sources = csr_array(arcs, shape=(len(roles),) * 2), np.flatnonzero(roles == SOURCE)
     return np.nan_to_num(dijkstra(graph, indices=sources, min_only=True), posinf=0.0)
