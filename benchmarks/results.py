@@ -12,8 +12,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
+import qcut
 from benchmarks.harness import print_table
 
 EXAMPLE = str(Path(__file__).parent.parent / "examples" / "six_rooms.csv")
@@ -79,7 +81,7 @@ def start_up(folder: Path) -> Iterator[list[object]]:
     cold = {"NUMBA_CACHE_DIR": str(folder / "unused")}
     yield ["Ctrl-C while compiling", seconds_to_stop(example, folder, 2.5, **cold)]
     busy = [*QCUT, *COMMANDS[3].split()]
-    waits = [seconds_to_stop(busy, folder / str(SIZES[-1]), after) for after in (1, 1.5, 2, 2.5)]
+    waits = [seconds_to_stop(busy, folder / str(SIZES[-1]), after) for after in (0.5, 1, 1.5, 2)]
     yield [f"Ctrl-C in `{COMMANDS[3]}`, worst of 4", max(waits)]
 
 
@@ -89,7 +91,6 @@ def write_inputs(n_states: str) -> None:
     import pyarrow as pa
     from pyarrow import csv, parquet
 
-    import qcut
     from benchmarks import rooms
 
     rng = np.random.default_rng(0)
@@ -102,29 +103,26 @@ def write_inputs(n_states: str) -> None:
     table = pa.table({"episode": episode, "step": step, "x": x, "y": y})
     csv.write_csv(table, "log.csv")
     parquet.write_table(table, "log.parquet")
-    qcut.segment(qcut.read_log(table)).save("saved.qcut")
+    for log in ("log.csv", "log.parquet"):  # also compiles all that the commands need
+        qcut.segment(qcut.read_log(log)).save("saved.qcut")
 
 
 def _log() -> object:
-    import qcut
-
     return qcut.read_log("log.parquet")
 
 
 def _frame(library: str) -> object:
-    return __import__(library).read_parquet("log.parquet")
+    return import_module(library).read_parquet("log.parquet")
 
 
-def _load(found: object, _: None) -> object:
-    import qcut
-
-    return qcut.load("saved.qcut")
+def _partitions() -> object:
+    return import_module("dask.dataframe").from_pandas(_frame("pandas"), npartitions=8)
 
 
 # For each call: what it needs besides the segmentation, and the call itself.
 CALLS: dict[str, tuple[Callable, Callable]] = {
     "save": (lambda: None, lambda found, _: found.save("out.qcut")),
-    "load": (lambda: None, _load),
+    "load": (lambda: None, lambda *_: qcut.load("saved.qcut")),
     "label_frame, pandas": (lambda: _frame("pandas"), lambda found, rows: found.label_frame(rows)),
     "label_frame, Polars": (lambda: _frame("polars"), lambda found, rows: found.label_frame(rows)),
     "plot, map": (lambda: None, lambda found, _: found.plot("out.png", "map")),
@@ -133,12 +131,14 @@ CALLS: dict[str, tuple[Callable, Callable]] = {
     "plot, timeline": (_log, lambda found, log: found.plot("out.png", "timeline", log=log)),
     "report": (_log, lambda found, log: found.report("out.html", log=log)),
     "notebook table": (lambda: None, lambda found, _: found._repr_html_()),
+    "count_with_dask, 8 partitions, threads": (
+        _partitions,
+        lambda _, rows: qcut.count_with_dask(rows),
+    ),
 }
 
 
 def time_call(name: str) -> None:
-    import qcut
-
     prepare, call = CALLS[name]
     found, needed = qcut.load("saved.qcut"), prepare()
     call(replace(found), needed)

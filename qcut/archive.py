@@ -156,8 +156,7 @@ def _states(names: Any, cells: Any) -> States:
         require(len(set(names)) == len(names), "states")
     states = States(names, cells)
     if cells is not None:
-        require(isinstance(cells, Cells) and states.coordinates is not None, "cells")
+        require(isinstance(cells, Cells) and str(cells), "cells")
         with np.errstate(divide="raise", invalid="raise"):
-            cells.centres(cells.cells(states.coordinates[:1]))  # raises if the two do not fit
-            require(str(cells), "cells")
+            cells.centres(cells.cells(names[:1]))  # raises unless the states are its points
     return states

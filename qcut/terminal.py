@@ -134,9 +134,7 @@ def _reporting() -> Iterator[None]:
         def on_start(self, _: object) -> None:
             if not self.given:
                 self.given = True
-                note(
-                    "Compiling for this machine. This takes some seconds, and is kept for next time."
-                )
+                note("Compiling for this machine. This takes some seconds, and is kept for reuse.")
 
         def on_end(self, _: object) -> None:
             pass

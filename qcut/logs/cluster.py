@@ -80,8 +80,18 @@ def count_files(source: Any, scheduler: Any, options: Options) -> tuple[Transiti
     with opened(paths[0], options) as first:
         name = first.name + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
         notes = (*first.notes, f"Counted on Dask, in {terminal.counted(len(parts), 'part')}.")
-        chosen = name, first.format, first.layout, tuple(paths), rules.roles.columns, notes
-    return graph, Source(*chosen, 0, np.empty(0, np.int32), lambda: pa.table({}), None)
+        return graph, Source(
+            name,
+            first.format,
+            first.layout,
+            tuple(paths),
+            rules.roles.columns,
+            notes,
+            n_empty_states=0,
+            row_states=np.empty(0, np.int32),
+            row_visits=None,
+            rows=lambda: pa.table({}),
+        )
 
 
 @contextmanager

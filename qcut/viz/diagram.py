@@ -50,7 +50,7 @@ class Diagram:
     """Shapes on a page of `size`, with y running down. An arrow is the outline of a polygon."""
 
     size: ClassVar = (900, 600)
-    font_size: ClassVar = 13
+    font_size: ClassVar = 15
 
     nodes: list[Node]
     arrows: list[Points]
