@@ -12,6 +12,7 @@ from qcut.errors import InputError
 from qcut.logs.column import Column
 from qcut.logs.discretisers import Discretiser
 from qcut.logs.encoding import encode_points, refuse_measurements, whole_if_possible
+from qcut.logs.interning import Numbering, as_dictionary
 from qcut.logs.numbering import (
     Codes,
     number_objects,
@@ -24,7 +25,7 @@ from qcut.logs.numbering import (
 from qcut.logs.states import States
 from qcut.logs.table import decoded, holds_text, is_number, is_text
 from qcut.logs.text import NUMBER, all_match, matches, tidy, without_placeholders
-from qcut.logs.words import Numbering, as_dictionary, plain_integers
+from qcut.logs.words import plain_integers
 
 
 def encode_states(

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qcut.logs.counting import count_steps
-from qcut.logs.words import Numbering, as_dictionary, plain_integers
+from qcut.logs.interning import Numbering, as_dictionary
+from qcut.logs.words import plain_integers
 
 integers = st.integers(-(10**18) + 1, 10**18 - 1)
 

@@ -4,12 +4,16 @@ import io
 import lzma
 import sys
 import zipfile
+from unittest import mock
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import qcut
 from qcut import InputError
+from qcut.logs.readers import plain
 
 CLEAN = "episode,time,state\n1,2,b\n2,1,c\n1,1,a\n2,2,a\n"
 EXPECTED = [["a", "b"], ["c", "a"]]
@@ -127,6 +131,27 @@ def test_odd_words_are_ordinary_names(episodes):
 def test_spellings_of_a_number_are_different_names(episodes, names):
     assert episodes("episode,state\n" + "".join(f"1,{name}\n" for name in names)) == [names]
     assert len(episodes("episode,state\n" + "".join(f"{name},a\n" for name in names))) == len(names)
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["7", "-12", "07", "é", "", "a b", '"a,\nb"']), min_size=3, max_size=3
+        )
+    ),
+    st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+    st.integers(1, 40),
+)
+def test_the_short_cut_agrees_with_the_parser(rows, line_end, block):
+    content = line_end.join(["a,b,c", "1,2,3", *map(",".join, rows)])
+
+    def read_with(size, state):
+        with mock.patch.object(plain, "BLOCK", size):
+            log = qcut.read_log(io.StringIO(content), state=state, episode="none", separator=",")
+        return list(log.states), log.source.row_states.tolist()
+
+    for state in ("a", "b", "c,a"):
+        assert read_with(block, state) == read_with(10**6, state)
 
 
 def test_a_late_word_makes_a_column_of_numbers_text(read):

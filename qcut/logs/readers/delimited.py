@@ -12,6 +12,7 @@ from functools import cached_property, reduce
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
@@ -23,6 +24,7 @@ from qcut.logs.readers.content import File
 from qcut.logs.readers.dialect import Dialect, find_dialect, first_lines, records
 from qcut.logs.readers.gathering import Gatherer
 from qcut.logs.readers.header import FOOTER_NOTE, is_filler, is_footer
+from qcut.logs.readers.plain import plain_blocks
 from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names
 from qcut.terminal import progress
 
@@ -50,6 +52,18 @@ def _lines_as_paths(file: File, content: pa.Buffer) -> Table:
     table.textual = True
     table.defaults = {"path": ("path",)}
     return table
+
+
+def _pieces(content: pa.Buffer) -> Iterator[bytes]:
+    return (content[at : at + _SCAN].to_pybytes() for at in range(0, len(content), _SCAN))
+
+
+def _count_lines(content: pa.Buffer) -> int:
+    """Not counting empty lines at the end."""
+    tail = content[max(len(content) - _SCAN, 0) :].to_pybytes()
+    content = content[: len(content) - len(tail) + len(tail.rstrip(b"\r\n"))]
+    end = ord("\n" if b"\n" in tail else "\r")
+    return 1 + sum(np.count_nonzero(np.frombuffer(p, np.uint8) == end) for p in _pieces(content))
 
 
 class _Delimited(Table):
@@ -96,9 +110,8 @@ class _Delimited(Table):
     def prepare(self, names: Sequence[str], repeating: Collection[str] = ()) -> None:
         expected = len(self._body) * len(self._lines) // (sum(map(len, self._lines)) + 1) + 1
         columns = {name: Gatherer(name in repeating, expected) for name in names}
-        for batch in self._batches(list(columns)) if columns else ():
-            for name, column in columns.items():
-                column.add(batch[name])
+        if columns:
+            self._gather(columns)
         self._loaded = {name: columns.pop(name).finish() for name in list(columns)}
         if names and all(map(self._may_hold_filler, names)):
             mask = self._data_mask(self._all_text())
@@ -115,24 +128,41 @@ class _Delimited(Table):
         lines = (line for line, cells in self._records() if self._is_data(cells))
         return f"{self.name}, line {next(islice(lines, row, None), '?')}"
 
-    def _all_text(self) -> pa.Table:
-        schema = pa.schema(dict.fromkeys(self.names, pa.string()))
-        return pa.Table.from_batches(self._batches(self.names), schema)
-
-    def _batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-        if not any(piece.strip() for piece in self._pieces()):
-            return
+    def _gather(self, columns: dict[str, Gatherer]) -> None:
         self._check_utf8()
+        positions = [self.names.index(name) for name in columns]
+        blocks = plain_blocks(self._body, self._dialect.separator, len(self.names), positions)
+        done = 0
+        with progress(f"Reading {self.name}", len(self._body)) as advance:
+            for size, block in blocks:
+                for column, texts in zip(columns.values(), block, strict=True):
+                    column.add(texts)
+                advance(size)
+                done += size
+            for batch in self._batches(self._body[done:], list(columns)):
+                for name, column in columns.items():
+                    column.add_array(batch[name])
+                advance(LONGEST_ROW)
+
+    def _all_text(self) -> pa.Table:
+        self._check_utf8()
+        schema = pa.schema(dict.fromkeys(self.names, pa.string()))
+        return pa.Table.from_batches(self._batches(self._body, self.names), schema)
+
+    def _batches(self, rows: pa.Buffer, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        if not any(piece.strip() for piece in _pieces(rows)):
+            return
+        has_quotes = any(b'"' in piece for piece in _pieces(rows))
         n_rows = 0
         try:
-            reader = arrow_csv.open_csv(
-                pa.BufferReader(self._body),
+            for batch in arrow_csv.open_csv(
+                pa.BufferReader(rows),
                 arrow_csv.ReadOptions(
                     column_names=self.names, block_size=LONGEST_ROW, use_threads=False
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=self._dialect.separator,
-                    newlines_in_values=self._has_quotes,
+                    newlines_in_values=has_quotes,
                     invalid_row_handler=self._skip_filler,
                 ),
                 arrow_csv.ConvertOptions(
@@ -140,25 +170,18 @@ class _Delimited(Table):
                     column_types=dict.fromkeys(names, pa.string()),
                     check_utf8=False,
                 ),
-            )
-            with progress(f"Reading {self.name}", len(self._body)) as advance:
-                for batch in reader:
-                    advance(LONGEST_ROW)
-                    n_rows += len(batch)
-                    if len(batch):
-                        yield batch
+            ):
+                n_rows += len(batch)
+                yield batch
         except pa.ArrowInvalid as error:
             self._check_rows()
             raise InputError(f"{self.name} could not be read as a table: {error}") from error
-        if self._has_quotes and n_rows != self._n_lines:
+        if has_quotes and n_rows != _count_lines(rows):
             self._check_rows()  # A stray quote swallows lines, and Arrow does not object.
 
     def _skip_filler(self, row: Any) -> str:
         blank = not row.text.replace(self._dialect.separator, "").strip()
         return "skip" if blank or row.text.startswith("# ") else "error"
-
-    def _pieces(self) -> Iterator[bytes]:
-        return (self._body[at : at + _SCAN].to_pybytes() for at in range(0, len(self._body), _SCAN))
 
     def _check_utf8(self) -> None:
         ends = pa.array([0, len(self._body)], pa.int64()).buffers()[1]
@@ -166,15 +189,6 @@ class _Delimited(Table):
             pa.LargeStringArray.from_buffers(1, ends, self._body).validate(full=True)
         except pa.ArrowInvalid:
             raise self._file.not_text() from None
-
-    @cached_property
-    def _has_quotes(self) -> bool:
-        return any(b'"' in piece for piece in self._pieces())
-
-    @cached_property
-    def _n_lines(self) -> int:
-        ends = sum(piece.count(b"\n") or piece.count(b"\r") for piece in self._pieces())
-        return ends + (self._body[len(self._body) - 1 :].to_pybytes() not in b"\r\n")
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Each row, with the number of its first line."""

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from qcut.logs.words import Numbering, plain_integers
+from qcut.logs.interning import Numbering
+from qcut.logs.words import Texts, pieces
 
 
 class Gatherer:
@@ -19,20 +20,24 @@ class Gatherer:
         self._integers = True
         self._text: list[pa.Array] = []
 
-    def add(self, text: pa.Array) -> None:
+    def add(self, texts: Texts) -> None:
         if self._integers:
-            if plain_integers(text, self._room(len(text))) is not None:
-                self._filled += len(text)
+            if texts.read_integers(self._room(texts.n_cells)):
+                self._filled += texts.n_cells
                 return
             earlier = pa.array(self._numbers[: self._filled]).cast(pa.large_string())
             self._integers, self._filled = False, 0
             self._numbers = np.empty(len(self._numbers) if self._numbering else 0, np.int32)
-            self.add(earlier)
+            self.add_array(earlier)
         if self._numbering is None:
-            self._text.append(text.cast(pa.large_string()))
+            self._text.append(texts.as_arrow())
         else:
-            self._room(len(text))[:] = self._numbering.add(text)
-            self._filled += len(text)
+            self._numbering.fill(texts, self._room(texts.n_cells))
+            self._filled += texts.n_cells
+
+    def add_array(self, text: pa.Array) -> None:
+        for _, texts in pieces(text):
+            self.add(texts)
 
     def finish(self) -> pa.ChunkedArray:
         numbers = self._numbers[: self._filled]

@@ -6,11 +6,11 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from qcut.logs.interning import as_dictionary
 from qcut.logs.limits import check_rows
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.table import SAMPLE_ROWS, Table, holds_text, with_distinct_names
-from qcut.logs.words import as_dictionary
 
 _BATCH_ROWS = 1 << 18
 
