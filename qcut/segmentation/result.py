@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from qcut.logs.log import Log
+    from qcut.segmentation.published.cutting import AcceptedCut
 
 CANDIDATE_CUTS = 7
 """How many levels finer than its own a segmentation's hierarchy holds from the start."""
@@ -52,7 +53,7 @@ class Segmentation:
     labels: NDArray[np.int32]
     """The segment of each of `states`."""
     method: str
-    cuts: tuple[Any, ...] = ()
+    cuts: tuple[AcceptedCut, ...] = ()
     """The cuts that a published method accepted."""
     tree: Hierarchy | None = None
     """The hierarchy, where it is inherited or loaded. Read it through `hierarchy`."""
@@ -63,7 +64,7 @@ class Segmentation:
         graph: TransitionGraph,
         labels: ArrayLike,
         method: str = "given",
-        cuts: Iterable[Any] = (),
+        cuts: Iterable[AcceptedCut] = (),
     ) -> Segmentation:
         """A segmentation from any label for each of the graph's states, such as another tool's."""
         given = np.asarray(labels)

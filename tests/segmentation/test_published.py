@@ -96,6 +96,11 @@ def test_only_named_terminals_bind_the_first_cut():
     assert qcut.q_cut(graph, ["a", "f"], ["b", "g"], threshold=10).n_segments == 1
 
 
+def test_the_retry_does_not_strip_a_star_leaf_by_leaf():
+    episode = [state for leaf in range(1, 50) for state in (0, leaf)]
+    assert len(qcut.segmented_q_cut([episode], threshold=10).cuts) == 1
+
+
 def test_an_unreachable_sink_gives_a_cut_of_infinite_quality():
     found = qcut.q_cut([["a", "b"], ["c", "d"]], "a", "d")
     assert spelled(found) == ["ab", "cd"]

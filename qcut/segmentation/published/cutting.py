@@ -28,6 +28,9 @@ Roles = NDArray[np.int8]
 TILT = 1e-10
 """Cuts tie if their capacities differ by less than this share."""
 
+LEAST_SHARE_FOR_PAIR = 0.1
+"""What a cut between `one_pair` must leave on each side. In a large log any leaf would pass."""
+
 
 @dataclass(frozen=True, eq=False)
 class AcceptedCut:
@@ -94,7 +97,8 @@ def divide(
             network = segment.network(depths)
             cut, retries = good_cut(network, roles, threshold, retry)
             if cut is None and retry and (cuts or not binding):
-                cut, more = good_cut(network, one_pair(network, roles), threshold, retry)
+                pair = one_pair(network, roles)
+                cut, more = good_cut(network, pair, threshold, retry, LEAST_SHARE_FOR_PAIR)
                 retries += more
             if cut is None:
                 advance(len(states))
@@ -110,7 +114,7 @@ def divide(
 
 
 def good_cut(
-    network: Network, roles: Roles, threshold: float, retry: bool
+    network: Network, roles: Roles, threshold: float, retry: bool, least_share: float = 0.0
 ) -> tuple[Cut | None, int]:
     """A cut that passes the threshold, if one is found, and how many were rejected.
 
@@ -122,10 +126,11 @@ def good_cut(
     rejected, widest = 0, network.capacities.max(initial=TILT)
     while True:
         cut = min_cut(network, roles == SOURCE, roles == SINK, side="largest")
-        if cut.quality > threshold:
+        source_share = np.count_nonzero(cut.source_side) / network.n_nodes
+        if cut.quality > threshold and min(source_share, 1 - source_share) >= least_share:
             return cut, rejected
         rejected += 1
-        if 2 * cut.source_side.sum() <= network.n_nodes:
+        if source_share <= 0.5:
             smaller, beyond, role = cut.source_side, network.heads[cut.arcs], SOURCE
         else:
             smaller, beyond, role = ~cut.source_side, network.tails[cut.arcs], SINK
