@@ -1,7 +1,7 @@
-"""Cutting every region in two at its narrowest place.
+"""Cutting regions in two at their narrowest places.
 
-Each region's nodes are lined up from one far end to the other, the best place to break that line
-is found by a sweep, and a minimum cut then places the boundary exactly. All regions are treated in
+Each region's nodes are lined up from one far end to the other, a sweep finds the best place to
+break that line, and a minimum cut then places the boundary exactly. All the regions are treated in
 the same passes over the graph, so a call costs O(arcs) and a sort.
 """
 
@@ -10,43 +10,52 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.jit import kernel
+from qcut.jit import tight_kernel
 from qcut.segmentation.placing import place_boundaries
-from qcut.segmentation.regions import contract
+from qcut.segmentation.regions import contract, extract
 from qcut.segmentation.weights import VOLUME, Labels, Weights
 
 SMOOTHING = 12
-"""Rounds of averaging over neighbours. They flatten the line within rooms and steepen it at doors."""
+"""Rounds of averaging over neighbours. They flatten the line in rooms and steepen it at doors."""
 
 
 class Halves(NamedTuple):
-    labels: Labels
-    """Region r is now 2r and 2r + 1. The second is empty if the region is one node."""
+    """For each region that was cut, the cut; then the nodes of all the second halves."""
+
     cut: NDArray[np.float64]
-    crossings: NDArray[np.float64]
-    volumes: NDArray[np.float64]
-    """A row of two for each region."""
+    normalised_cut: NDArray[np.float64]
+    leavers: NDArray[np.uint32]
+    origins: NDArray[np.uint32]
+    """For each leaver, the position of its region among those that were cut."""
 
 
-def bisect(weights: Weights, labels: Labels, least_share: float, lines: int = 1) -> Halves:
-    """Halve each region by the least normalised cut found along so many different lines.
+def bisect(
+    weights: Weights, labels: Labels, chosen: NDArray[np.intp], least_share: float, lines: int = 1
+) -> Halves:
+    """Halve each chosen region by the least normalised cut found along so many different lines.
 
-    The sweep leaves at least `least_share` of the volume on each side, where it can.
+    `chosen` is ascending, and its regions have two nodes or more. The sweep leaves at least
+    `least_share` of the volume on each side, where it can.
     """
-    inside = _within(weights, labels)
-    starts = np.concatenate([[0], np.cumsum(np.bincount(labels))])
-    members = np.argsort(labels, kind="stable").astype(np.uint32)
-    remoteness = _distances(inside, members, starts, np.zeros(len(labels), np.float32))
-    best = None
+    nodes = np.flatnonzero(np.isin(labels, chosen))
+    nodes = nodes[np.argsort(labels[nodes], kind="stable")].astype(np.uint32)
+    inside = extract(weights, nodes, labels)
+    starts = np.append(np.searchsorted(labels[nodes], chosen), len(nodes))
+    region = np.repeat(np.arange(len(chosen), dtype=np.uint32), np.diff(starts))
+
+    cut, least = np.zeros(len(chosen)), np.full(len(chosen), np.inf)
+    leaving = np.zeros(len(nodes), bool)
+    remoteness = _distances(inside, starts, np.zeros(len(nodes), np.float32))
     for _ in range(lines):
-        from_one_end = _distances(inside, members, starts, remoteness)
-        from_other_end = _distances(inside, members, starts, from_one_end)
-        position = _smoothed(inside, from_one_end - from_other_end)
-        halves = _break_lines(inside, labels, starts, position, least_share)
-        best = halves if best is None else _better(best, halves, labels)
+        from_one_end = _distances(inside, starts, remoteness)
+        from_other_end = _distances(inside, starts, from_one_end)
         remoteness = np.minimum(remoteness, np.minimum(from_one_end, from_other_end))
-    assert best is not None
-    return best
+        line = _line_up(inside, region, from_one_end - from_other_end)
+        halves, new_cut, score = _break_lines(inside, region, starts, line, least_share)
+        wins = score < least
+        cut[wins], least[wins] = new_cut[wins], score[wins]
+        leaving = np.where(wins[region], halves & 1 == 1, leaving)
+    return Halves(cut, least, nodes[leaving], region[leaving])
 
 
 def normalised_cut(cut: NDArray[np.floating], volumes: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -56,102 +65,63 @@ def normalised_cut(cut: NDArray[np.floating], volumes: NDArray[np.float64]) -> N
 
 
 def breadth_first_order(weights: Weights) -> NDArray[np.uint32]:
-    """All the nodes, in an order that keeps neighbours close together in memory."""
-    nodes = np.arange(weights.n_nodes, dtype=np.uint32)
-    order, zeros = np.empty_like(nodes), np.zeros(len(nodes), np.float32)
-    _search(weights, nodes, np.array([0, len(nodes)]), zeros, zeros - 1, order)
+    """All the nodes, in an order that keeps neighbours close together."""
+    order, zeros = np.empty(weights.n_nodes, np.uint32), np.zeros(weights.n_nodes, np.float32)
+    _search(weights, np.array([0, weights.n_nodes]), zeros, zeros - 1, order)
     return order
 
 
-def _within(weights: Weights, labels: Labels) -> Weights:
-    """The graph without the edges between regions."""
-    inside = Weights(*(np.empty_like(column) for column in weights[:-1]), weights.totals)
-    used = slice(_copy_inner_arcs(weights, labels, inside))
-    return Weights(inside.first, *(column[used] for column in inside[1:-1]), weights.totals)
-
-
-def _distances(
-    inside: Weights, members: np.ndarray, starts: np.ndarray, preference: np.ndarray
-) -> NDArray[np.float32]:
-    distance = np.full(len(members), -1, np.float32)
-    _search(inside, members, starts, preference, distance, np.empty_like(members))
+def _distances(inside: Weights, starts: np.ndarray, preference: np.ndarray) -> NDArray[np.float32]:
+    distance = np.full(inside.n_nodes, -1, np.float32)
+    _search(inside, starts, preference, distance, np.empty(inside.n_nodes, np.uint32))
     return distance
 
 
-def _smoothed(inside: Weights, position: NDArray[np.float32]) -> NDArray[np.float32]:
+def _line_up(inside: Weights, region: Labels, position: NDArray[np.float32]) -> NDArray[np.uint32]:
+    """The nodes by region, and within each by smoothed position."""
     for _ in range(SMOOTHING):
         _average(inside, position)
-    return position
+    spread = 2 * np.float64(np.abs(position).max()) + 1
+    return np.argsort(region * spread + position).astype(np.uint32)
 
 
 def _break_lines(
-    inside: Weights, labels: Labels, starts: np.ndarray, position: np.ndarray, least_share: float
-) -> Halves:
-    spread = 2.0 * np.abs(position).max(initial=0) + 1
-    line = np.argsort(labels * spread + position).astype(np.uint32)
-    halves = 2 * labels + np.uint32(1)
+    inside: Weights, region: Labels, starts: np.ndarray, line: np.ndarray, least_share: float
+) -> tuple[Labels, NDArray[np.float64], NDArray[np.float64]]:
+    """Labels 2r and 2r + 1 for the halves of each region r, the cuts, and the normalised cuts."""
+    halves = 2 * region + np.uint32(1)
     _sweep(inside, line, starts, least_share, halves)
-    on_rim = np.ones(len(labels), bool)
-    regions = contract(inside, halves, on_rim)
-    place_boundaries(inside, regions, np.flatnonzero(regions.graph.head % 2), on_rim)
-    graph = contract(inside, halves, on_rim).graph
-    sums = np.zeros((3, 2 * (len(starts) - 1)))
-    sums[:, : graph.n_nodes] = (
-        graph.sum_by_node(graph.capacity),
-        graph.sum_by_node(graph.crossings),
-        graph.totals[:, VOLUME],
-    )
-    return Halves(halves, sums[0, ::2], sums[1, ::2], sums[2].reshape(-1, 2))
+    on_rim = np.ones(len(region), bool)
+    swept = contract(inside, halves, on_rim)
+    place_boundaries(inside, swept, np.flatnonzero(swept.graph.head & 1), on_rim)
+    placed = contract(inside, halves, on_rim).graph
+    cut = placed.sum_by_node(placed.capacity)[::2]
+    return halves, cut, normalised_cut(cut, placed.totals[:, VOLUME].reshape(-1, 2))
 
 
-def _better(old: Halves, new: Halves, labels: Labels) -> Halves:
-    wins = normalised_cut(new.cut, new.volumes) < normalised_cut(old.cut, old.volumes)
-    return Halves(
-        np.where(wins[labels], new.labels, old.labels),
-        np.where(wins, new.cut, old.cut),
-        np.where(wins, new.crossings, old.crossings),
-        np.where(wins[:, None], new.volumes, old.volumes),
-    )
-
-
-@kernel
-def _copy_inner_arcs(weights: Weights, labels: Labels, inside: Weights) -> int:
-    n_arcs = inside.first[0] = 0
-    for node in range(len(labels)):
-        for arc in range(weights.first[node], weights.first[node + 1]):
-            inside.head[n_arcs] = weights.head[arc]
-            inside.capacity[n_arcs] = weights.capacity[arc]
-            inside.crossings[n_arcs] = weights.crossings[arc]
-            n_arcs += labels[weights.head[arc]] == labels[node]
-        inside.first[node + 1] = n_arcs
-    return n_arcs
-
-
-@kernel
+@tight_kernel
 def _search(
     inside: Weights,
-    members: np.ndarray,
     starts: np.ndarray,
     preference: np.ndarray,
     distance: np.ndarray,
     queue: np.ndarray,
 ) -> None:
-    """Breadth-first search of each region, from its most preferred node.
+    """Breadth-first search of each region, a run of nodes, from its most preferred node.
 
     A region in several pieces is searched piece by piece, with the distances running on.
     """
     n_queued = n_done = 0
     for region in range(len(starts) - 1):
-        begin, end = starts[region], starts[region + 1]
-        root, unseen, reach = members[begin], begin, 0.0
-        for position in range(begin, end):
-            if preference[members[position]] > preference[root]:
-                root = members[position]
+        root = unseen = starts[region]
+        end, reach = starts[region + 1], 0.0
+        for candidate in range(unseen, end):
+            if preference[candidate] > preference[root]:
+                root = candidate
         while n_done < end:
             if n_done == n_queued:
                 while distance[root] >= 0:
-                    root = members[unseen]
-                    unseen += 1
+                    root, unseen = unseen, unseen + 1
                 distance[root], queue[n_queued] = reach, root
                 n_queued += 1
             node = queue[n_done]
@@ -164,9 +134,9 @@ def _search(
                     n_queued += 1
 
 
-@kernel
+@tight_kernel
 def _average(inside: Weights, position: np.ndarray) -> None:
-    """Move each node to the mean of its neighbours."""
+    """Move each node halfway to the mean of its neighbours."""
     for node in range(len(position)):
         total = pull = np.float32(0)
         for arc in range(inside.first[node], inside.first[node + 1]):
@@ -176,7 +146,7 @@ def _average(inside: Weights, position: np.ndarray) -> None:
             position[node] = (position[node] + pull / total) / 2
 
 
-@kernel
+@tight_kernel
 def _sweep(
     inside: Weights, line: np.ndarray, starts: np.ndarray, least_share: float, halves: Labels
 ) -> None:
@@ -184,8 +154,8 @@ def _sweep(
     for region in range(len(starts) - 1):
         begin, end = starts[region], starts[region + 1]
         whole = 0.0
-        for position in range(begin, end):
-            whole += inside.totals[line[position], VOLUME]
+        for node in range(begin, end):
+            whole += inside.totals[node, VOLUME]
         cut, passed, least, best_end = 0.0, 0.0, np.inf, (begin + end + 1) // 2
         for position in range(begin, end):
             node = line[position]
@@ -194,6 +164,7 @@ def _sweep(
             halves[node] = 2 * region
             passed += inside.totals[node, VOLUME]
             if position + 1 < end and min(passed, whole - passed) > least_share * whole:
+                # Among breaks that cut nothing, the tiny term prefers the most even.
                 score = (cut + 1e-9) / (passed * (whole - passed))
                 if score < least:
                     least, best_end = score, position + 1

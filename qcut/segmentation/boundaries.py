@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from qcut.logs.states import States
 from qcut.segmentation.bisecting import normalised_cut
 from qcut.segmentation.weights import VOLUME, Weights
 
 STRAY = 0.2
-"""An edge is stray if each of its ends has another whose capacity is over 1 / STRAY times its own."""
+"""A stray edge, which makes no bottleneck, has under this share of the capacity of each end's
+strongest edge, and of all the ways out of each end's segment."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,13 @@ class Contacts(NamedTuple):
         return np.sort(np.unique(self.state, return_index=True)[1])
 
 
-def find_contacts(weights: Weights, labels: NDArray[np.int32]) -> Contacts:
+def find_contacts(counts: csr_array, weights: Weights, labels: NDArray[np.int32]) -> Contacts:
     tail, base = weights.tail, np.int64(labels.max()) + 1
     strongest = np.zeros(weights.n_nodes, np.float32)
     np.maximum.at(strongest, tail, weights.capacity)
     arcs = np.flatnonzero(labels[tail] != labels[weights.head])
     tail, head, capacity = tail[arcs], weights.head[arcs], weights.capacity[arcs]
-    crossings = weights.crossings[arcs]
+    crossings = counts[tail, head] + counts[head, tail] if len(arcs) else capacity
 
     ends = labels[tail], labels[head]
     pairs, pair = np.unique(np.minimum(*ends) * base + np.maximum(*ends), return_inverse=True)
@@ -72,7 +74,8 @@ def find_contacts(weights: Weights, labels: NDArray[np.int32]) -> Contacts:
     scores = 1 / normalised_cut(cut, np.bincount(labels, weights.totals[:, VOLUME])[sides])
     by_strength = np.argsort(-scores, kind="stable")
 
-    firm = capacity >= STRAY * np.minimum(strongest[tail], strongest[head])
+    yardstick = np.minimum(strongest, np.bincount(ends[0], capacity, base)[labels])
+    firm = capacity >= STRAY * np.minimum(yardstick[tail], yardstick[head])
     keys, contact = np.unique(pair[firm] * len(labels) + tail[firm], return_inverse=True)
     boundary, state = np.divmod(keys, len(labels))
     carried = np.bincount(contact, capacity[firm])

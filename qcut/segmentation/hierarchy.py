@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.segmentation.bisecting import bisect, normalised_cut
-from qcut.segmentation.regions import contract, select
+from qcut.segmentation.bisecting import bisect
+from qcut.segmentation.regions import contract
 from qcut.segmentation.weights import Labels, Weights
 
 LINES = 3
@@ -97,14 +97,11 @@ class _Cuts:
             self._cut(np.flatnonzero(uncut))
 
     def _cut(self, parts: NDArray[np.intp]) -> None:
-        nodes = np.flatnonzero(np.isin(self.labels, parts))
-        local = np.searchsorted(parts, self.labels[nodes]).astype(np.uint32)
-        halves = bisect(select(self.weights, nodes), local, LEAST_SHARE, LINES)
+        halves = bisect(self.weights, self.labels, parts, LEAST_SHARE, LINES)
         new = len(self.parents) + np.arange(len(parts))
-        leaving = halves.labels % 2 == 1
-        self.labels[nodes[leaving]] = new[local[leaving]]
+        self.labels[halves.leavers] = new[halves.origins]
         with np.errstate(divide="ignore"):
-            scores = 1 / normalised_cut(halves.cut, halves.volumes)
+            scores = 1 / halves.normalised_cut
         self.parents = np.concatenate([self.parents, parts])
         self.scores = np.concatenate([self.scores, scores])
         ranks = np.minimum(scores, self.ranks[self.latest[parts]])

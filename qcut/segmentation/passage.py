@@ -51,5 +51,5 @@ def find_passage(graph: TransitionGraph, weights: Weights) -> Passage | None:
     backward = round(~before @ (graph.counts @ before))
     if forward <= ONE_WAY * (forward + backward):
         return None
-    contacts = find_contacts(weights, (~before).astype(np.int32))
+    contacts = find_contacts(graph.counts, weights, before.astype(np.int32))
     return Passage(tuple(graph.states.take(contacts.state)), forward, backward, before)

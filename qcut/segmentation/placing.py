@@ -43,9 +43,9 @@ def place_boundaries(
     weights: Weights,
     regions: Regions,
     arcs: NDArray[np.integer],
-    on_rim: NDArray[np.bool_] | None = None,
-) -> None:
-    """Place the boundaries that these arcs of the region graph stand for.
+    on_rim: NDArray[np.bool_],
+) -> bool:
+    """Place the boundaries that these arcs of the region graph stand for; say if any moved.
 
     The labels change in place, and `on_rim` gains the nodes that may have come to a rim.
     """
@@ -55,13 +55,13 @@ def place_boundaries(
     roles = np.zeros(n_nodes, np.int8)
     roles[:2] = SOURCE, SINK
     band = Band(place, nodes, roles, tails, heads, np.empty(n_edges, np.int64))
-    on_rim = np.empty(weights.n_nodes, bool) if on_rim is None else on_rim
     pairs = np.column_stack([regions.graph.tail[arcs], regions.graph.head[arcs]])
     cuts = regions.graph.capacity[arcs]
     volume = regions.graph.totals[:, VOLUME].copy()
-    done = 0
+    done, before = 0, regions.labels.copy()
     while done < len(pairs):
         done += _place_some(weights, regions, pairs[done:], cuts[done:], volume, on_rim, band)
+    return not np.array_equal(before, regions.labels)
 
 
 @kernel
@@ -157,7 +157,7 @@ def _collect_edges(
         for arc in range(weights.first[node], weights.first[node + 1]):
             near = weights.head[arc]
             region = labels[near]
-            if (region == one or region == other) and band.place[near] < place:
+            if region in (one, other) and band.place[near] < place:
                 capacity = np.int64(weights.capacity[arc] * UNIT)
                 band.tails[n_edges] = place
                 band.heads[n_edges] = band.place[near] if band.place[near] else region == other

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcut.flow.union_find import number_sets, union
-from qcut.jit import kernel
-from qcut.segmentation.weights import LEFT_OUT, Labels, Weights
+from qcut.jit import tight_kernel
+from qcut.segmentation.weights import Labels, Weights
 
 
 class Regions(NamedTuple):
@@ -20,14 +20,13 @@ class Regions(NamedTuple):
 
 
 def contract(weights: Weights, labels: Labels, on_rim: NDArray[np.bool_] | None = None) -> Regions:
-    """Sum up each region, leaving out the nodes labelled LEFT_OUT.
+    """Sum up each region.
 
     `on_rim` marks the nodes that may touch another region; only their arcs are read. It is
     narrowed in place to those that do.
     """
     on_rim = np.ones(len(labels), bool) if on_rim is None else on_rim
-    # Adding 1 wraps LEFT_OUT round to 0.
-    n_regions = int((labels + np.uint32(1)).max(initial=0))
+    n_regions = int(labels.max()) + 1
     first, totals = np.zeros(n_regions + 1, np.uint32), np.zeros((n_regions, 4))
     rim = np.empty(len(labels), np.uint32)
     most_arcs = _gather_rims(weights, labels, on_rim, first, rim, totals)
@@ -40,11 +39,26 @@ def contract(weights: Weights, labels: Labels, on_rim: NDArray[np.bool_] | None 
     return Regions(labels, graph, first, rim)
 
 
-def select(weights: Weights, nodes: NDArray[np.integer]) -> Weights:
-    """The graph on these nodes alone, numbered in the order given."""
-    position = np.full(weights.n_nodes, LEFT_OUT)
-    position[nodes] = np.arange(len(nodes), dtype=np.uint32)
-    return contract(weights, position).graph
+def singletons(weights: Weights) -> Regions:
+    """Every node as a region of its own."""
+    numbers = np.arange(weights.n_nodes + 1, dtype=np.uint32)
+    return Regions(numbers[:-1].copy(), weights, numbers, numbers[:-1])
+
+
+def extract(weights: Weights, nodes: NDArray[np.uint32], labels: Labels | None = None) -> Weights:
+    """The graph on these nodes, numbered in the order given, with no edge between regions.
+
+    The nodes must make up whole regions. With no labels, the graph is one region.
+    """
+    places = np.empty((weights.n_nodes, 2), np.uint32)
+    places[:, 0] = 0 if labels is None else labels
+    places[nodes, 1] = np.arange(len(nodes), dtype=np.uint32)
+    first = np.zeros(len(nodes) + 1, np.uint32)
+    head, capacity, crossings = map(np.empty_like, weights[1:-1])
+    totals = weights.totals.take(nodes, axis=0)
+    _copy_inner_arcs(weights, nodes, places, Weights(first, head, capacity, crossings, totals))
+    used = slice(first[-1])
+    return Weights(first, head[used], capacity[used], crossings[used], totals)
 
 
 def connected_pieces(weights: Weights, labels: Labels) -> Labels:
@@ -61,7 +75,7 @@ def in_order_of_appearance(labels: NDArray[np.integer]) -> NDArray[np.int32]:
     return np.argsort(np.argsort(first_node)).astype(np.int32)[labels]
 
 
-@kernel
+@tight_kernel
 def _gather_rims(
     weights: Weights,
     labels: Labels,
@@ -73,21 +87,20 @@ def _gather_rims(
     """Counting-sort the rim nodes by region, add up the totals, and count the rims' arcs."""
     n_arcs = 0
     for node, region in enumerate(labels):
-        if region != LEFT_OUT:
-            for column in range(4):
-                totals[region, column] += weights.totals[node, column]
-            first[region] += on_rim[node]
+        for column in range(4):
+            totals[region, column] += weights.totals[node, column]
+        first[region] += on_rim[node]
     for region in range(len(totals)):
         first[region + 1] += first[region]
     for node in range(len(labels) - 1, -1, -1):
-        if on_rim[node] and labels[node] != LEFT_OUT:
+        if on_rim[node]:
             first[labels[node]] -= 1
             rim[first[labels[node]]] = node
             n_arcs += np.int64(weights.first[node + 1]) - np.int64(weights.first[node])
     return n_arcs
 
 
-@kernel
+@tight_kernel
 def _sum_arcs(weights: Weights, regions: Regions, on_rim: np.ndarray, end_of: np.ndarray) -> None:
     """Fill the region graph. end_of[r] is one past the latest arc that leads to region r."""
     labels, (first, head, capacity, crossings, totals), rim_first, rim = regions
@@ -98,7 +111,7 @@ def _sum_arcs(weights: Weights, regions: Regions, on_rim: np.ndarray, end_of: np
             node, touches = rim[position], False
             for arc in range(weights.first[node], weights.first[node + 1]):
                 other = labels[weights.head[arc]]
-                if other == region or other == LEFT_OUT:
+                if other == region:
                     continue
                 touches = True
                 if end_of[other] <= begin:
@@ -112,7 +125,23 @@ def _sum_arcs(weights: Weights, regions: Regions, on_rim: np.ndarray, end_of: np
         first[region + 1] = n_arcs
 
 
-@kernel
+@tight_kernel
+def _copy_inner_arcs(
+    weights: Weights, nodes: np.ndarray, places: np.ndarray, copy: Weights
+) -> None:
+    """`places` holds each node's region and new number side by side, for one cache miss."""
+    n_arcs = 0
+    for number, node in enumerate(nodes):
+        for arc in range(weights.first[node], weights.first[node + 1]):
+            near = weights.head[arc]
+            copy.head[n_arcs] = places[near, 1]
+            copy.capacity[n_arcs] = weights.capacity[arc]
+            copy.crossings[n_arcs] = weights.crossings[arc]
+            n_arcs += places[near, 0] == places[node, 0]
+        copy.first[number + 1] = n_arcs
+
+
+@tight_kernel
 def _join_within_regions(weights: Weights, labels: Labels, parent: np.ndarray) -> None:
     for node in range(len(labels)):
         for arc in range(weights.first[node], weights.first[node + 1]):

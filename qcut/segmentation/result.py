@@ -125,18 +125,18 @@ class Segmentation:
 
     @cached_property
     def bottlenecks(self) -> list[Any]:
-        """The states at the boundaries, strongest first, after those of any passage."""
+        """The states at the boundaries, strongest first; with one segment, those of the passage."""
         return self.states.take(self.bottleneck_numbers)
 
     @cached_property
     def bottleneck_numbers(self) -> NDArray[np.integer]:
         """The positions of `bottlenecks` in `states`."""
-        return self._contacts.state[self._contacts.strongest_of_each_state()]
+        return self._narrows.state[self._narrows.strongest_of_each_state()]
 
     @cached_property
     def ranked_bottlenecks(self) -> list[Bottleneck]:
         """`bottlenecks`, each with its segments, crossings and score."""
-        return name_bottlenecks(self._contacts, self.states, self.labels)
+        return name_bottlenecks(self._narrows, self.states, self.labels)
 
     @cached_property
     def boundaries(self) -> list[Boundary]:
@@ -210,7 +210,16 @@ class Segmentation:
 
     @cached_property
     def _contacts(self) -> Contacts:
-        return find_contacts(self._weights, self.labels)
+        return find_contacts(self.graph.counts, self._weights, self.labels)
+
+    @cached_property
+    def _narrows(self) -> Contacts:
+        if self.n_segments > 1 or self.passage is None:
+            return self._contacts
+        across = find_contacts(
+            self.graph.counts, self._weights, self.passage.before.astype(np.int32)
+        )
+        return across._replace(sides=np.zeros_like(across.sides))
 
     def __repr__(self) -> str:
         sizes = ", ".join(map(str, self.sizes[:8])) + (", ..." if self.n_segments > 8 else "")

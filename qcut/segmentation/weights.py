@@ -2,11 +2,12 @@
 
 With w the crossings of an edge in both directions, and d(i) the crossings of all edges at state i,
 
-    capacity = ln(1 + w) * w / (w + sqrt(d(i) d(j)) / HUB_DEGREE).
+    capacity = ln(1 + s (w + PRIOR)) * w^2 / (w^2 + d(i) d(j) / HUB_DEGREE^2).
 
 The logarithm keeps a door narrow however much traffic it funnels. The second factor fades an edge
-that carries little of its ends' traffic: a stray jump, or one of a hub's many links. Self-loops
-count for nothing, so lingering in a state changes no result.
+that carries little of its ends' traffic: a stray jump, or one of a hub's many links. The scale s is
+1 unless the median edge has over TYPICAL crossings. Self-loops count for nothing, so lingering in a
+state changes no result.
 """
 
 from typing import NamedTuple
@@ -15,15 +16,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from qcut.jit import kernel
+from qcut.jit import tight_kernel
 
-HUB_DEGREE = 100
+HUB_DEGREE = 50
 """An edge with one part in this many of its ends' traffic keeps half of its capacity."""
+
+PRIOR = 2
+"""Crossings added to every edge seen, so that a thinly covered room is not taken for narrow."""
+
+TYPICAL = 20
+"""Counts are scaled down to this median. Else a long log's logarithms would flatten barriers."""
 
 Labels = NDArray[np.uint32]
 """A region number for each node. Unsigned, which spares Numba's test for negative indices."""
 
-LEFT_OUT = np.uint32(2**32 - 1)
 VOLUME, SIZE, STEPS, NOVEL = range(4)
 
 
@@ -54,19 +60,28 @@ class Weights(NamedTuple):
 
 def weigh(counts: csr_array) -> Weights:
     """The weights of a matrix of transition counts."""
-    one_way = counts.astype(np.float32)
+    values = counts.data
+    if values.dtype.kind == "f" and 0 < _median(values) < 1:
+        values = values * (1e3 / _median(values))  # probabilities or rates: as good as exact
+    one_way = csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape)
     both_ways = one_way + one_way.T
     first, head = both_ways.indptr.astype(np.uint32), both_ways.indices.astype(np.uint32)
-    crossings = both_ways.data
     totals = np.zeros((counts.shape[0], 4))
-    n_arcs = _drop_loops(first, head, crossings, totals)
-    crossings = crossings[:n_arcs]
-    weights = Weights(first, head[:n_arcs], np.log1p(crossings), crossings, totals)
-    _fade_light_edges(weights, np.sqrt(totals[:, STEPS] / HUB_DEGREE).astype(np.float32))
+    n_arcs = _drop_loops(first, head, both_ways.data, totals)
+    crossings = both_ways.data[:n_arcs]
+    scale = TYPICAL / max(TYPICAL, _median(crossings))
+    weights = Weights(
+        first, head[:n_arcs], np.log1p(scale * (crossings + PRIOR)), crossings, totals
+    )
+    _fade_light_edges(weights, (totals[:, STEPS] / HUB_DEGREE).astype(np.float32))
     return weights
 
 
-@kernel
+def _median(values: NDArray[np.floating]) -> float:
+    return float(np.median(values)) if len(values) else 0.0
+
+
+@tight_kernel
 def _drop_loops(
     first: np.ndarray, head: np.ndarray, crossings: np.ndarray, totals: np.ndarray
 ) -> int:
@@ -84,11 +99,13 @@ def _drop_loops(
     return n_arcs
 
 
-@kernel
-def _fade_light_edges(weights: Weights, root_of_light: np.ndarray) -> None:
+@tight_kernel
+def _fade_light_edges(weights: Weights, light: np.ndarray) -> None:
     first, head, capacity, crossings, totals = weights
     for node in range(len(totals)):
+        volume = 0.0
         for arc in range(first[node], first[node + 1]):
-            light = root_of_light[node] * root_of_light[head[arc]]
-            capacity[arc] *= crossings[arc] / (crossings[arc] + light)
-            totals[node, VOLUME] += capacity[arc]
+            lightness = (light[node] / crossings[arc]) * (light[head[arc]] / crossings[arc])
+            capacity[arc] /= np.float32(1) + lightness
+            volume += capacity[arc]
+        totals[node, VOLUME] = volume

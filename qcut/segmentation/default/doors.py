@@ -1,32 +1,125 @@
-"""The door test: a boundary stands if it is clearly narrower than both the regions that it parts."""
+"""The door test: a boundary stands if it is clearly narrower than both regions that it parts.
+
+A region's width is the capacity of a cut through its middle. In open space a boundary is about as
+wide as the regions on either side, so a door is what falls well short of that.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qcut.jit import step
-from qcut.segmentation.weights import NOVEL, SIZE, STEPS, VOLUME
+from qcut.jit import step, tight_kernel
+from qcut.segmentation.weights import NOVEL, SIZE, STEPS, VOLUME, Weights
 
-MARGIN = 1.25
-NOISE = 3.0
-UNSEEN = 8.0
-SMALLEST = 5
-KNIT = 2.0
-LEAK = 4.0
+SMALL = 5
+"""Fewer states than this make no room, and a region only as a community in their own right."""
 
-WIDTH, OUTFLOW = 4, 5
+BARRIER = 2.0
+"""A boundary whose edges have under 1 / BARRIER of the regions' traffic counts as that much less."""
+
+KNIT = 4.0
+"""A region of n states that mixes at rate r is a community if n r^3 exceeds this. No room does:
+even in three dimensions, r falls as the cube root of n."""
+
+WIDTH, OUTFLOW = 4, 5  # the columns that follow the totals in a table of regions
+
+
+class DoorTest(NamedTuple):
+    margin: float = 1.25
+    """How many times narrower than both regions a door is."""
+    noise: float = 1.0
+    """The margin grows by this many standard errors of the count of crossings."""
+    unseen: float = 0.0
+    """The share of a region's width that unseen edges may add to a door, per unit of novelty."""
+    lumpiness: float = 1.0
+    """A further factor on the margin for doors, though not between communities."""
+    leak: float = 4.0
+    """How many widths may flow out of a region, in all. A square in open space leaks four."""
 
 
 @step
-def contrast(table: np.ndarray, one: int, other: int, cut: float, crossings: float) -> float:
-    """How many times narrower than the regions their boundary is, allowing for chance."""
-    a, b = table[one], table[other]
-    if min(a[SIZE], b[SIZE]) < SMALLEST:
-        return 0.0
-    if a[OUTFLOW] > LEAK * a[WIDTH] and b[OUTFLOW] > LEAK * b[WIDTH]:
-        return 0.0
-    width = min(a[WIDTH], b[WIDTH])
-    novelty = min(a[NOVEL] / a[STEPS], b[NOVEL] / b[STEPS])
-    ratio = width / (cut + UNSEEN * novelty * width)
-    mixing = 4 * min(a[WIDTH] / a[VOLUME], b[WIDTH] / b[VOLUME])
-    if mixing**3 * min(a[SIZE], b[SIZE]) > KNIT:
-        ratio = max(ratio, mixing / (cut / a[VOLUME] + cut / b[VOLUME]))
-    return ratio / (1 + NOISE / np.sqrt(crossings))
+def stands(
+    test: DoorTest, one: np.ndarray, other: np.ndarray, cut: float, crossings: float
+) -> bool:
+    """Whether the boundary between two regions, each a row of the table, is a real one."""
+    if _is_scrap(one) or _is_scrap(other):
+        return False
+    # Any two scraps of a random graph barely touch. But each has many other ways out.
+    if one[OUTFLOW] > test.leak * one[WIDTH] and other[OUTFLOW] > test.leak * other[WIDTH]:
+        return False
+    margin = test.margin * (1 + test.noise / np.sqrt(crossings))
+    return _is_door(test, one, other, cut, crossings, margin) or _parts_communities(
+        one, other, cut, margin
+    )
+
+
+@step
+def _is_door(
+    test: DoorTest, one: np.ndarray, other: np.ndarray, cut: float, crossings: float, margin: float
+) -> bool:
+    width = min(one[WIDTH], other[WIDTH])
+    traffic = min(one[STEPS] / one[VOLUME], other[STEPS] / other[VOLUME])
+    # One well-covered side is enough to show that there is no other way across.
+    novelty = min(one[NOVEL] / one[STEPS], other[NOVEL] / other[STEPS])
+    opening = min(cut, BARRIER * crossings / traffic) + test.unseen * novelty * width
+    return width > margin * test.lumpiness * opening
+
+
+@step
+def _parts_communities(one: np.ndarray, other: np.ndarray, cut: float, margin: float) -> bool:
+    """Where all states are close, cuts grow with volume, so normalised cuts are compared."""
+    leaving = cut / one[VOLUME] + cut / other[VOLUME]
+    mixing = min(_mixing(one), _mixing(other))
+    return (_is_community(one) or _is_community(other)) and mixing > margin * leaving
+
+
+@step
+def _mixing(region: np.ndarray) -> float:
+    """The normalised cut through the region's middle."""
+    return 4 * region[WIDTH] / region[VOLUME]
+
+
+@step
+def _is_community(region: np.ndarray) -> bool:
+    return region[SIZE] * _mixing(region) ** 3 > KNIT
+
+
+@step
+def _is_scrap(region: np.ndarray) -> bool:
+    return region[SIZE] < 3 or (region[SIZE] < SMALL and not _is_community(region))
+
+
+def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A row for each region: its totals, its width, and the capacity of all its boundaries."""
+    table = np.empty((graph.n_nodes, 6))
+    _fill(graph, width, table)
+    return table
+
+
+def standing_share(graph: Weights, width: NDArray[np.float64], test: DoorTest) -> float:
+    """The share of the capacity between regions that lies in boundaries that pass the test."""
+    total = graph.capacity.sum(dtype=np.float64)
+    return _standing_capacity(graph, tabulate(graph, width), test) / total if total else 1.0
+
+
+@tight_kernel
+def _fill(graph: Weights, width: np.ndarray, table: np.ndarray) -> None:
+    for region in range(len(table)):
+        for column in range(4):
+            table[region, column] = graph.totals[region, column]
+        outflow = 0.0
+        for arc in range(graph.first[region], graph.first[region + 1]):
+            outflow += graph.capacity[arc]
+        table[region, WIDTH], table[region, OUTFLOW] = width[region], outflow
+
+
+@tight_kernel
+def _standing_capacity(graph: Weights, table: np.ndarray, test: DoorTest) -> float:
+    capacity = 0.0
+    for region in range(len(table)):
+        for arc in range(graph.first[region], graph.first[region + 1]):
+            cut, crossings = np.float64(graph.capacity[arc]), np.float64(graph.crossings[arc])
+            if stands(test, table[region], table[graph.head[arc]], cut, crossings):
+                capacity += cut
+    return capacity

@@ -3,55 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.jit import kernel
-from qcut.segmentation.default.doors import OUTFLOW, WIDTH, contrast
+from qcut.jit import tight_kernel
+from qcut.segmentation.default.doors import OUTFLOW, WIDTH, DoorTest, stands, tabulate
 from qcut.segmentation.weights import VOLUME, Labels, Weights
 
 
 def merge_round(
-    graph: Weights, width: NDArray[np.float64], repulsion: float, margin: float
+    graph: Weights, width: NDArray[np.float64], repulsion: float, test: DoorTest
 ) -> tuple[Labels, NDArray[np.float64]]:
     """Let each region join the neighbour that it gains most from, unless a door parts them.
 
     The gain is modularity's: the capacity between them, less `repulsion` times their volumes.
-    Returns the group that each region is in, and the groups' widths.
+    Returns the group that each region is in, and each group's width: the widest cut that closed
+    in making it.
     """
-    table = np.empty((graph.n_nodes, 6))
-    group = np.arange(graph.n_nodes, dtype=np.uint32)
-    _join(
-        graph,
-        width,
-        repulsion,
-        margin,
-        table,
-        group,
-        np.zeros((graph.n_nodes, 2)),
-        np.zeros(graph.n_nodes, bool),
-    )
-    leads = group == np.arange(graph.n_nodes, dtype=np.uint32)
+    table = tabulate(graph, width)
+    own = np.arange(graph.n_nodes, dtype=np.uint32)
+    group, joined = own.copy(), np.zeros(graph.n_nodes, bool)
+    _join(graph, table, repulsion, test, group, joined, np.zeros((graph.n_nodes, 2)))
+    leads = group == own
     number = np.cumsum(leads, dtype=np.uint32) - np.uint32(1)
-    return number[group], table[leads, WIDTH]
+    return number[group], table[:, WIDTH][leads]
 
 
-@kernel
+@tight_kernel
 def _join(
     graph: Weights,
-    width: np.ndarray,
-    repulsion: float,
-    margin: float,
     table: np.ndarray,
+    repulsion: float,
+    test: DoorTest,
     group: Labels,
-    toward: np.ndarray,
     joined: np.ndarray,
+    toward: np.ndarray,
 ) -> None:
-    first, head, capacity, crossings, totals = graph
-    for region in range(len(group)):
-        for column in range(4):
-            table[region, column] = totals[region, column]
-        outflow = 0.0
-        for arc in range(first[region], first[region + 1]):
-            outflow += capacity[arc]
-        table[region, WIDTH], table[region, OUTFLOW] = width[region], outflow
+    """A region that another has joined stays put, so that every group is a star."""
+    first, head, capacity, crossings, _ = graph
     for region in range(len(group)):
         if joined[region]:
             continue
@@ -64,9 +50,10 @@ def _join(
             cut, crossed = toward[other, 0], toward[other, 1]
             toward[other, 0] = toward[other, 1] = 0
             gain = cut - repulsion * table[region, VOLUME] * table[other, VOLUME]
-            if gain > best_gain and contrast(table, region, other, cut, crossed) < margin:
+            if gain > best_gain and not stands(test, table[region], table[other], cut, crossed):
                 best, best_gain, best_cut = other, gain, cut
-        if best != region:
+        # A much smaller neighbour makes its own choice: it may be a scrap of the next room.
+        if best != region and table[region, VOLUME] <= 2 * table[best, VOLUME]:
             group[region], joined[best] = best, True
             for column in range(4):
                 table[best, column] += table[region, column]

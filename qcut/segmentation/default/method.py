@@ -1,72 +1,129 @@
-"""Grow, cut, judge."""
+"""Grow, cut, judge.
+
+1. Grow regions by merging and moving states, as Louvain does, but never through a door.
+2. Cut each region through its middle. That measures its width, and reopens any door inside it.
+3. Judge each boundary: place it at the minimum cut nearby, and remove it unless it is a door.
+
+Steps 2 and 3 run twice. Doubtful doors are kept only in a log that also has sure ones.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qcut.segmentation.bisecting import bisect, breadth_first_order
-from qcut.segmentation.default import doors
+from qcut.segmentation.default.division import Division
+from qcut.segmentation.default.doors import DoorTest, standing_share
 from qcut.segmentation.default.merging import merge_round
 from qcut.segmentation.default.moving import move_states
 from qcut.segmentation.placing import place_boundaries
-from qcut.segmentation.regions import connected_pieces, contract, select
-from qcut.segmentation.weights import SIZE, VOLUME, Labels, Weights
+from qcut.segmentation.regions import extract
+from qcut.segmentation.weights import VOLUME, Labels, Weights
+
+SURE_SHARE = 0.25
+"""The share of the boundaries, by capacity, that must be sure doors for the rest to be believed."""
+
+REOPEN = 1.5
+"""A cut reopens a region if it is this many times narrower than the region was thought to be."""
+
+REOPEN_DEPTH = 3
+"""How many times over a region can be reopened in one go."""
 
 MAIN_SHARE = 1 / 16
+"""A boundary with less of both its regions' outflow is not worth a minimum cut."""
 
 
 def find_regions(weights: Weights, resolution: float) -> Labels:
     """The region of each state."""
     if not len(weights.head):
         return np.arange(weights.n_nodes, dtype=np.uint32)
-    order = breadth_first_order(weights)
-    division = _Division(select(weights, order))
-    division.grow(max(resolution, 1))
-    division.judge(doors.MARGIN / resolution)
+    order = breadth_first_order(weights)  # for the cache's sake
+    division = Division(extract(weights, order))
+    likely = DoorTest(DoorTest().margin / resolution, leak=DoorTest().leak * max(resolution, 1))
+    sure = likely._replace(noise=3.0, unseen=6.0, lumpiness=_lumpiness(weights))
+
+    _grow(division, max(resolution, 1))
+    division.part_pieces()
+    _cut(division, np.ones(len(division.width), bool), remeasure=True)
+    merged = _judge(division, likely)
+    if merged.any():
+        _cut(division, merged, remeasure=False)
+        _judge(division, likely)
+    if standing_share(division.graph, division.width, sure) < SURE_SHARE:
+        _judge(division, sure)
+
     labels = np.empty_like(order)
-    labels[order] = division.regions.labels
+    labels[order] = division.labels
     return labels
 
 
-class _Division:
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-        self.on_rim = np.ones(weights.n_nodes, bool)
-        self.width = np.zeros(weights.n_nodes)
-        self.regions = contract(weights, np.arange(weights.n_nodes, dtype=np.uint32))
+def _grow(division: Division, resolution: float) -> None:
+    """Raise modularity at a resolution that halves each round, from single states to the given."""
+    weights, whole = division.weights, division.volume.sum()
+    halvings = max(0, int(np.log2(weights.n_nodes**2 / len(weights.head) / resolution)))
+    while True:
+        repulsion = resolution * 2**halvings / whole
+        group, width = merge_round(division.graph, division.width, repulsion, DoorTest())
+        if len(width) < len(group):
+            labels, volume = group[division.labels], np.bincount(group, division.volume)
+            move_states(weights, labels, volume, repulsion, division.on_rim)
+            division.update(labels, width)
+        elif not halvings:
+            return
+        halvings = max(halvings - 1, 0)
 
-    def grow(self, resolution: float) -> None:
-        weights = self.weights
-        whole = weights.totals[:, VOLUME].sum()
-        halvings = max(0, int(np.log2(weights.n_nodes**2 / len(weights.head) / resolution)))
-        while True:
-            repulsion = resolution * 2**halvings / whole
-            group, width = merge_round(self.regions.graph, self.width, repulsion, doors.MARGIN)
-            if len(width) < len(self.width):
-                labels = group[self.regions.labels]
-                volume = np.bincount(group, self.regions.graph.totals[:, VOLUME])
-                move_states(weights, labels, volume, repulsion, self.on_rim)
-                self._settle(labels, width)
-            elif not halvings:
-                break
-            halvings = max(halvings - 1, 0)
 
-    def judge(self, margin: float) -> None:
-        fresh = np.ones(len(self.width), bool)
-        while True:
-            graph = self.regions.graph
-            tail, outflow = graph.tail, graph.sum_by_node(graph.capacity)
-            main = graph.capacity >= MAIN_SHARE * np.minimum(outflow[tail], outflow[graph.head])
-            arcs = np.flatnonzero(main & (tail < graph.head) & (fresh[tail] | fresh[graph.head]))
-            place_boundaries(self.weights, self.regions, arcs, self.on_rim)
-            self._settle(self.regions.labels, self.width)
-            group, width = merge_round(self.regions.graph, self.width, 0.0, margin)
-            if len(width) == len(self.width):
-                break
-            fresh = np.bincount(group) > 1
-            self._settle(group[self.regions.labels], width)
+def _cut(division: Division, chosen: NDArray[np.bool_], remeasure: bool) -> None:
+    """Bisect the chosen regions, and keep the halves apart where the cut is a narrow one.
 
-    def _settle(self, labels: Labels, width: np.ndarray) -> None:
-        used = np.zeros(len(width), bool)
-        used[labels] = True
-        if not used.all():
-            labels = (np.cumsum(used, dtype=np.uint32) - np.uint32(1))[labels]
-        self.regions, self.width = contract(self.weights, labels, self.on_rim), width[used]
+    With `remeasure` the cut replaces the old width; otherwise it can only add to it.
+    """
+    weights, labels, expected = division.weights, division.labels, division.width
+    width = np.where(chosen & remeasure, 0, expected)
+    for depth in range(REOPEN_DEPTH + 1):
+        parts = np.flatnonzero(chosen & (np.bincount(labels) > 1))
+        if not len(parts):
+            break
+        halves = bisect(weights, labels, parts, least_share=1 / 4)
+        narrow = (halves.cut * REOPEN < expected[parts]) & (depth < REOPEN_DEPTH)
+        volume = np.bincount(labels, weights.totals[:, VOLUME])[parts]
+        even_cut = halves.normalised_cut * volume / 4
+        width[parts] = np.where(narrow, 0, np.maximum(width[parts], even_cut))
+
+        reopened, leaving = parts[narrow], narrow[halves.origins]
+        new = len(width) - 1 + np.cumsum(narrow)
+        labels[halves.leavers[leaving]] = new[halves.origins[leaving]]
+        chosen = np.append(np.isin(np.arange(len(width)), reopened), np.ones(len(reopened), bool))
+        width = np.append(width, np.zeros(len(reopened)))
+        expected = np.append(expected, expected[reopened]) / REOPEN
+        division.on_rim |= chosen[labels]
+    division.update(labels, width)
+
+
+def _judge(division: Division, test: DoorTest) -> NDArray[np.bool_]:
+    """Place and merge until every boundary stands. Says which regions were made by merging."""
+    merged, changed = np.zeros(len(division.width), bool), np.ones(len(division.width), bool)
+    while True:
+        _place(division, changed)
+        group, width = merge_round(division.graph, division.width, 0.0, test)
+        if len(width) == len(group):
+            return merged
+        changed = np.bincount(group) > 1
+        merged = changed | (np.bincount(group, merged) > 0)
+        division.update(group[division.labels], width)
+
+
+def _place(division: Division, changed: NDArray[np.bool_]) -> None:
+    """Move the main boundaries of the changed regions to minimum cuts."""
+    graph = division.graph
+    tail, head, outflow = graph.tail, graph.head, graph.sum_by_node(graph.capacity)
+    main = graph.capacity >= MAIN_SHARE * np.minimum(outflow[tail], outflow[head])
+    arcs = np.flatnonzero(main & (tail < head) & (changed[tail] | changed[head]))
+    if place_boundaries(division.weights, division.regions, arcs, division.on_rim):
+        division.update(division.labels, division.width)
+
+
+def _lumpiness(weights: Weights) -> float:
+    """States' mean degree over a grid's. The denser a graph, the more its cuts vary by chance."""
+    volume = weights.totals[:, VOLUME]
+    squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
+    return max(1.0, float(volume.sum() ** 2 / squares / np.count_nonzero(volume) / 4))

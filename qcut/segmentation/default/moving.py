@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.jit import kernel
+from qcut.jit import tight_kernel
 from qcut.segmentation.weights import VOLUME, Labels, Weights
 
 PASSES = 4
@@ -23,7 +23,7 @@ def move_states(
             break
 
 
-@kernel
+@tight_kernel
 def _move(
     weights: Weights,
     labels: Labels,
