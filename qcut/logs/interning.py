@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from qcut.jit import kernel, step
 from qcut.logs.numbering import Codes, renumber
-from qcut.logs.words import Positions, Texts, U, Words, pieces, word_at
+from qcut.logs.words import Letters, Positions, Texts, U, pieces, word_at
 
+Words = NDArray[np.uint64]
 _MIXER = U(0x9E3779B97F4A7C15)
 _LOW_HALF = U(0xFFFFFFFF)
 
@@ -19,7 +20,7 @@ class Numbering:
     """Numbers for texts, in order of first sight.
 
     A hash table. Each slot points into a list of entries: a word that holds a text's length and
-    number, and then the text.
+    number, the text's first and last eight bytes, and then those between.
     """
 
     def __init__(self) -> None:
@@ -50,7 +51,7 @@ class Numbering:
         """Write the number of each text to `codes`."""
         needed = 2 * (self._count + texts.n_cells)
         if needed > len(self._slots):
-            self._clear(2 << needed.bit_length())
+            self._clear(1 << needed.bit_length())
             for _, known in pieces(self.distinct()):
                 self._enter(known, np.empty(known.n_cells, np.int32))
         if len(new_rows := self._enter(texts, codes)):
@@ -68,7 +69,7 @@ class Numbering:
         self._count, self._end = 0, 1
 
     def _enter(self, texts: Texts, codes: Codes) -> Positions:
-        needed = self._end + len(texts.words) + 2 * len(codes)
+        needed = self._end + len(texts.letters) // 8 + 3 * len(codes)
         if needed >= 2**32:
             raise MemoryError("over 32 GiB of different names")
         if needed > len(self._entries):
@@ -91,7 +92,7 @@ def as_dictionary(chunks: Iterable[pa.Array], n_rows: int) -> pa.ChunkedArray:
 
 @kernel
 def _look_up(
-    words: Words,
+    letters: Letters,
     starts: Positions,
     stops: Positions,
     slots: NDArray[np.uint32],
@@ -102,54 +103,50 @@ def _look_up(
     codes: Codes,
     new_rows: Positions,
 ) -> tuple[int, np.uint64]:
-    """Returns how many texts were new, and the entries' new end.
-
-    All hashes are taken first. The look-ups are then short enough for the processor to overlap
-    their waits for memory.
-    """
-    mask = U(len(slots) - 1)
+    """Returns how many texts were new, and the entries' new end."""
+    n_new, free, mask = 0, U(end), U(len(slots) - 1)
     for row in range(U(len(codes))):
-        codes[row] = _hash(words, starts[row], stops[row], seed) & mask
-    n_new, free = 0, U(end)
-    for row in range(U(len(codes))):
-        start, stop, slot = starts[row], stops[row], U(codes[row])
-        while slots[slot] and not _holds(entries, U(slots[slot]), words, start, stop):
+        start, stop = starts[row], stops[row]
+        length = stop - start
+        first = word_at(letters, start, min(length, 8)) if length else U(0)
+        last = word_at(letters, stop - 8) if length > 8 else U(0)
+        mixed = _mix(_mix(seed + U(length), first), last)
+        for place in range(start + 8, stop - 8, 8):
+            mixed = _mix(mixed, word_at(letters, place))
+        slot = mixed & mask
+        entry = U(slots[slot])
+        while entry and not (
+            entries[entry + U(1)] == first
+            and entries[entry + U(2)] == last
+            and entries[entry] >> U(32) == U(length)
+            and _same_middle(entries, entry + U(3), letters, start, stop)
+        ):
             slot = slot + U(1) & mask
-        if not slots[slot]:
-            slots[slot] = free
-            entries[free] = U(stop - start) << U(32) | U(count + n_new)
-            free = _append(entries, free + U(1), words, start, stop)
+            entry = U(slots[slot])
+        if not entry:
+            entry = slots[slot] = free
+            entries[free] = U(length) << U(32) | U(count + n_new)
+            entries[free + U(1)], entries[free + U(2)] = first, last
+            free += U(3)
+            for place in range(start + 8, stop - 8, 8):
+                entries[free] = word_at(letters, place)
+                free += U(1)
             new_rows[n_new] = row
             n_new += 1
-        codes[row] = entries[slots[slot]] & _LOW_HALF
+        codes[row] = entries[entry] & _LOW_HALF
     return n_new, free
 
 
 @step
-def _hash(words: Words, start: int, stop: int, seed: np.uint64) -> np.uint64:
-    mixed = seed + U(stop - start)
-    while start < stop:
-        word = word_at(words, start, min(stop - start, 8))
-        mixed = (mixed ^ word ^ word >> U(29)) * _MIXER
-        mixed ^= mixed >> U(32)
-        start += 8
-    return mixed
+def _mix(mixed: np.uint64, word: np.uint64) -> np.uint64:
+    mixed = (mixed ^ word ^ word >> U(29)) * _MIXER
+    return mixed ^ mixed >> U(32)
 
 
 @step
-def _holds(entries: Words, entry: np.uint64, words: Words, start: int, stop: int) -> bool:
-    same = entries[entry] >> U(32) == U(stop - start)
-    while same and start < stop:
-        entry += U(1)
-        same = entries[entry] == word_at(words, start, min(stop - start, 8))
+def _same_middle(entries: Words, at: np.uint64, letters: Letters, start: int, stop: int) -> bool:
+    start += 8
+    while start < stop - 8 and entries[at] == word_at(letters, start):
         start += 8
-    return bool(same)
-
-
-@step
-def _append(entries: Words, free: np.uint64, words: Words, start: int, stop: int) -> np.uint64:
-    while start < stop:
-        entries[free] = word_at(words, start, min(stop - start, 8))
-        free += U(1)
-        start += 8
-    return free
+        at += U(1)
+    return start >= stop - 8

@@ -10,20 +10,20 @@ from numpy.typing import NDArray
 from qcut.jit import kernel, step
 
 U = np.uint64
-Words = NDArray[np.uint64]
+Letters = NDArray[np.uint8]
 Positions = NDArray[np.int64]
 
 _CELLS_AT_ONCE = 1 << 15
 _MOST_DIGITS = 18
 _POWERS_OF_TEN = 10 ** np.arange(_MOST_DIGITS + 1)
 _ZEROS, _SIXES, _HIGH_HALVES = (U(byte * 0x0101010101010101) for byte in (0x30, 0x06, 0xF0))
-_MINUS = U(ord("-"))
+_MINUS = ord("-")
 
 
 class Texts(NamedTuple):
-    """Text `i` is the bytes of `words` from `starts[i]` up to `stops[i]`. They do not overlap."""
+    """Text `i` is the bytes of `letters` from `starts[i]` up to `stops[i]`. They do not overlap."""
 
-    words: Words
+    letters: Letters
     starts: Positions
     stops: Positions
 
@@ -34,21 +34,21 @@ class Texts(NamedTuple):
     def as_arrow(self, rows: Any = slice(None)) -> pa.Array:
         """The texts in these rows, which must be in rising order."""
         bounds = np.column_stack([self.starts[rows], self.stops[rows]]).ravel()
-        buffers = pa.py_buffer(bounds), pa.py_buffer(self.words)
+        buffers = pa.py_buffer(bounds), pa.py_buffer(self.letters)
         with_gaps = pa.LargeStringArray.from_buffers(max(len(bounds) - 1, 0), *buffers)
         return with_gaps.take(np.arange(0, len(bounds), 2))
 
     def read_integers(self, numbers: NDArray[np.int64]) -> bool:
         """Fill `numbers`, if each text is an integer as Python prints it: `7`, not `07` or `+7`."""
-        last_letter = self.words.view(np.uint8)[self.stops[0] - 1]
+        last_letter = self.letters[self.stops[0] - 1]
         return chr(last_letter).isdigit() and _parse_integers(*self, numbers)
 
 
-def as_words(letters: NDArray[np.uint8]) -> Words:
+def padded(letters: Letters) -> Letters:
     """A copy with room to read a whole word from any position."""
-    words = np.empty(len(letters) // 8 + 2, U)
-    words.view(np.uint8)[: len(letters)] = letters
-    return words
+    copy = np.empty(len(letters) + 8, np.uint8)
+    copy[: len(letters)] = letters
+    return copy
 
 
 def pieces(text: pa.Array) -> Iterator[tuple[slice, Texts]]:
@@ -58,9 +58,9 @@ def pieces(text: pa.Array) -> Iterator[tuple[slice, Texts]]:
     for start in range(0, len(text), _CELLS_AT_ONCE):
         rows = slice(start, min(start + _CELLS_AT_ONCE, len(text)))
         ends = np.frombuffer(offsets, width)[text.offset :][rows.start : rows.stop + 1]
-        words = as_words(np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]])
+        letters = padded(np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]])
         ends = np.subtract(ends, ends[0], dtype=np.int64)
-        yield rows, Texts(words, ends[:-1], ends[1:])
+        yield rows, Texts(letters, ends[:-1], ends[1:])
 
 
 def plain_integers(text: pa.Array) -> NDArray[np.int64] | None:
@@ -71,20 +71,21 @@ def plain_integers(text: pa.Array) -> NDArray[np.int64] | None:
 
 
 @step
-def word_at(words: Words, start: int, length: int) -> np.uint64:
+def word_at(letters: Letters, start: int, length: int = 8) -> np.uint64:
     """The one to eight bytes from `start` on, in the high end of a word."""
-    index, shift = U(start >> 3), U(8 * (start & 7))
-    word = words[index] >> shift | words[index + U(1)] << U(1) << U(63) - shift
-    return U(word << U(64 - 8 * length))
+    word = U(0)
+    for place in range(8):  # The compiler makes one load of this.
+        word |= U(letters[U(start) + U(place)]) << U(8 * place)
+    return word << U(64 - 8 * length & 63)
 
 
 @kernel
 def _parse_integers(
-    words: Words, starts: Positions, stops: Positions, numbers: NDArray[np.int64]
+    letters: Letters, starts: Positions, stops: Positions, numbers: NDArray[np.int64]
 ) -> bool:
     for row in range(U(len(numbers))):
         start, stop = starts[row], stops[row]
-        negative = word_at(words, start, 1) >> U(56) == _MINUS
+        negative = letters[U(start)] == _MINUS
         if negative:
             start += 1
         n_digits = stop - start
@@ -93,7 +94,7 @@ def _parse_integers(
         number = np.int64(0)
         while start < stop:
             length = ((stop - start - 1) & 7) + 1
-            digits = word_at(words, start, length) ^ _ZEROS << U(64 - 8 * length)
+            digits = word_at(letters, start, length) ^ _ZEROS << U(64 - 8 * length)
             if (digits | digits + _SIXES) & _HIGH_HALVES:
                 return False
             number = number * 10**8 + _value_of_eight(digits)

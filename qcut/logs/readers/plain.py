@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from qcut.logs.words import Texts, as_words
+from qcut.logs.words import Texts, padded
 
 BLOCK = 1 << 19
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
@@ -22,8 +22,8 @@ def plain_blocks(
     """For each plain block of whole lines at the start of `body`: its size and these columns."""
     content, start = np.frombuffer(body, np.uint8), 0
     while width > 1 and start + BLOCK < len(content):
-        words = as_words(content[start : start + BLOCK])
-        letters = words.view(np.uint8)[:BLOCK]
+        block = padded(content[start : start + BLOCK])
+        letters = block[:BLOCK]
         newlines = letters == _NEWLINE
         n_lines = np.count_nonzero(newlines)
         marks = np.flatnonzero(newlines | (letters == ord(separator)))[: n_lines * width]
@@ -42,5 +42,5 @@ def plain_blocks(
         stops = [
             line_ends - is_windows if n == width - 1 else marks[n::width].copy() for n in columns
         ]
-        yield size, [Texts(words, *bounds) for bounds in zip(starts, stops, strict=True)]
+        yield size, [Texts(block, *bounds) for bounds in zip(starts, stops, strict=True)]
         start += size
