@@ -20,8 +20,7 @@ from rl.wrappers.lanes import Notes
 from rl.wrappers.recording import RecordLog
 from rl.wrappers.single import state_of
 
-EPSILON = 0.1
-_MOST_STEPS = 10**8
+_MOST_STEPS = 10**7
 _SAMPLES_OF_SPACE = 10_000
 
 
@@ -47,10 +46,10 @@ def explore(
     # Each step meets at most two new states. Memory is taken only for the rows that get used.
     most_states = 2 * steps
     agent = repelling_explorer(most_states, count_actions(env.action_space))
-    schedule = Schedule(steps, steps, EPSILON, EPSILON)
+    schedule = Schedule(episodes=steps, max_steps=steps, epsilon=0.0, final_epsilon=0.0)
     tally = Tally(np.zeros(steps, np.int64), np.zeros(steps), np.zeros(most_states, np.int64))
     no_tape = np.empty(0, STEP_RECORD)
-    take_steps(world, agent, schedule, tally, Place(0, 0), steps, steps, no_tape, rng)  # type: ignore[arg-type]
+    take_steps(world, agent, schedule, tally, Place(0, 0), steps, steps, no_tape, rng, rng)  # type: ignore[arg-type]
     return world.env.log
 
 
@@ -61,17 +60,24 @@ class _World:
         self.env, self._key = env, key
         self._numbers: dict[Hashable, int] = {}
         observation, info = env.reset(seed=int(rng.integers(2**31)))
-        self._name = qcut.States.name_of
+        self._name: Key = qcut.States.name_of
+        state = state_of(observation, info, key)
+        space = env.observation_space if state is observation else None
+        if env.discretiser is None and isinstance(space, spaces.Box) and np.mod(state, 1).any():
+            raise InputError(
+                "The observations are fractional, so few would ever recur. Pass a discretiser, "
+                "such as qcut.Grid(cell), or key=tuple if each one is a state of its own."
+            )
         if env.discretiser is not None:
-            state = state_of(observation, info, key)
-            space = env.observation_space if state is observation else None
             env.discretiser = cells = _fix_cells(env.discretiser, state, space, rng)
             self._name = cells.cell
 
-    def reset(self) -> int:
+    def reset(self, rng: np.random.Generator) -> int:
         return self._number(*self.env.reset())
 
-    def step(self, state: int, action: int) -> tuple[int, float, bool, bool]:
+    def step(
+        self, state: int, action: int, rng: np.random.Generator
+    ) -> tuple[int, float, bool, bool]:
         chosen = int(self.env.action_space.start + action)
         observation, reward, terminated, truncated, info = self.env.step(chosen)
         return self._number(observation, info), float(reward), bool(terminated), bool(truncated)

@@ -1,45 +1,50 @@
 """An explorer that is repelled by its own trail.
 
 Each state has a replacing trace. Entering a state costs its trace, which is then set to 1, and
-Sarsa learns from those costs alone. Its values are never above 0, the value of an untried
-action, so it learns both to keep moving on and to head for what it has tried least.
+the agent learns from those costs alone. No value is above 0, that of an untried action, so
+acting greedily takes it to what it has never tried, or has not seen for longest.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
+from rl.agents.policy import Values, best_action, greedy
 from rl.agents.protocol import Clock, Transition
-from rl.agents.td import Sarsa
+from rl.agents.td import td_update
 from rl.compiled import compiled_methods
+from rl.shapers.basic import UNSHAPED
 
-TRACE_DECAY, ALPHA, GAMMA = 0.81, 0.5, 0.9
+TRACE_DECAY, ALPHA, GAMMA = 0.995, 0.5, 0.9
 
 
 @compiled_methods
-class Repulsion(NamedTuple):
-    """A trace is decay to the power of a visit's age, so no step has to touch the others."""
+class Explorer(NamedTuple):
+    """A trace is the decay to the power of a visit's age, so no step has to touch the others."""
 
+    q: Values
     last_visit: NDArray[np.int64]
-    times: NDArray[np.int64]
-    """The steps taken so far, and how many there were when this episode began."""
-    decay: float
+    """The time of each state's last visit, or 0."""
+    now: NDArray[np.int64]
 
-    def reward(self, move: Transition, next_action: int) -> float:
-        self.times[0] += 1
-        self.last_visit[move.state] = now = self.times[0]
+    def act(self, state: int, clock: Clock, rng: Generator) -> int:
+        return greedy(self.q, state, UNSHAPED, clock, rng)
+
+    def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
+        self.now[0] += 1
+        self.last_visit[move.state] = self.now[0]
         visited = self.last_visit[move.next_state]
-        trace = self.decay ** float(now - visited) if visited > self.times[1] else 0.0
-        if move.terminated or move.truncated:
-            self.times[1] = now
-        return -trace
+        cost = TRACE_DECAY ** float(self.now[0] - visited) if visited else 0.0
+        self.last_visit[move.next_state] = self.now[0]
+        # Ending an episode counts as staying there for good. Otherwise it would be a way out.
+        if move.terminated:
+            cost /= 1 - GAMMA
+        td_update(self.q, move, -cost, best_action(self.q, move.next_state), ALPHA, GAMMA)
 
-    def bias(self, state: int, action: int, clock: Clock) -> float:
-        return 0.0
 
-
-def repelling_explorer(n_states: int, n_actions: int) -> Sarsa:
-    """An agent that ignores the environment's reward, and covers its states quickly."""
-    trail = Repulsion(np.zeros(n_states, np.int64), np.zeros(2, np.int64), TRACE_DECAY)
-    return Sarsa.new(np.zeros((n_states, n_actions)), ALPHA, GAMMA, trail)
+def repelling_explorer(n_states: int, n_actions: int) -> Explorer:
+    """An agent that ignores rewards and exploration rates, and covers the states quickly."""
+    q = np.zeros((n_states, n_actions))
+    return Explorer(q, np.zeros(n_states, np.int64), np.zeros(1, np.int64))

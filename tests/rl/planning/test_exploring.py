@@ -1,0 +1,59 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.wrappers import TransformAction
+
+import qcut
+import rl
+from rl.agents.explorer import ALPHA, TRACE_DECAY, repelling_explorer
+from rl.agents.protocol import Clock, Transition
+
+
+def test_entering_a_state_costs_its_trace_and_rewards_do_not_count():
+    explorer = repelling_explorer(3, 2)
+    for state, next_state in [(0, 1), (1, 2), (2, 0)]:
+        explorer.learn(Transition(state, 0, 100.0, next_state, False, False), Clock(0, 0, 0), None)
+    assert explorer.q[:, 0].tolist() == [0, 0, -ALPHA * TRACE_DECAY**2]
+
+
+def test_it_covers_six_rooms_in_a_few_steps_for_each_state():
+    log = rl.explore(rl.make_env("six-rooms"), 12_000, seed=0)
+    assert log.n_transitions == 12_000
+    assert log.n_states > 0.95 * rl.load_domain("six-rooms").n_states
+    assert log.rewards.max() == 10
+
+
+def test_it_does_not_take_to_ending_its_episodes():
+    log = rl.explore(gym.make("FrozenLake8x8-v1", is_slippery=False), 1500, seed=0)
+    assert log.n_states == 64
+
+
+def test_a_seed_fixes_the_log():
+    first, again, other = (rl.explore(gym.make("Taxi-v4"), 300, seed=seed) for seed in (1, 1, 2))
+    assert list(first.episodes()) == list(again.episodes()) != list(other.episodes())
+
+
+def test_actions_need_not_start_at_0():
+    env = TransformAction(
+        gym.make("Blackjack-v1"), lambda a: a - 5, gym.spaces.Discrete(2, start=5)
+    )
+    assert set(rl.explore(env, 100, seed=0).actions) == {5, 6}
+
+
+def test_bins_divide_the_observation_space():
+    cells = rl.explore(gym.make("MountainCar-v0"), 50, discretiser=qcut.Bins(9)).states.discretiser
+    assert np.array(cells.size) == pytest.approx([0.2, 0.14 / 9])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("CartPole-v1", {"discretiser": qcut.Bins(5)}, "no known bounds"),
+        ("CartPole-v1", {}, "discretiser"),
+        ("Pendulum-v1", {"discretiser": qcut.Grid(1)}, "Discrete action"),
+        ("Taxi-v4", {"steps": 0}, "steps"),
+    ],
+)
+def test_what_it_cannot_explore_is_named(name, options, message):
+    with pytest.raises(qcut.InputError, match=message):
+        rl.explore(gym.make(name), **{"steps": 10**7, **options})
