@@ -22,7 +22,7 @@ from rl.agents.protocol import Clock, Transition
 from rl.agents.td import QLearning
 from rl.compiled import compiled_methods, loop_kernel
 from rl.planning.model import END, terminal_state
-from rl.planning.values import choice_value, order_backwards, sweep
+from rl.planning.values import choice_value, order_backwards, settle
 from rl.shapers.basic import StatePotential
 
 NEARBY_STATES = 200
@@ -89,10 +89,7 @@ def plan(experience: Experience, q: Values, states: NDArray[np.int32], scratch: 
             if model.tries[choice] < outlook.known_after or model.reward_sum[choice] > 0:
                 scratch.waiting[state] = False
     order_backwards(model, states, scratch.waiting, scratch.order)
-    updates, changes = 0, 1
-    while changes:
-        changes = sweep(model, outlook, values, scratch.order[: len(states)], scratch.stale)
-        updates += changes
+    updates = settle(model, outlook, values, scratch.order[: len(states)], scratch.stale)
     for state in states:
         for action in range(q.shape[1]):
             choice = model.first_choice[state] + action

@@ -136,7 +136,7 @@ def plan_potential(
 
 
 def _checked_steps(log: qcut.Log) -> Steps:
-    steps = Steps.of(log)
+    steps = Steps.of(log).with_final_steps(log)
     (bad,) = np.nonzero(~np.isfinite(steps.rewards))
     if len(bad):
         raise InputError(

@@ -31,22 +31,48 @@ class Steps(NamedTuple):
         terminated = np.zeros(len(before), bool)
         if log.terminated is not None:
             terminated[np.cumsum(lengths)[log.terminated & (lengths > 0)] - 1] = True
+        ones = np.broadcast_to(1.0, len(before))
         return cls(
             before,
             after,
             None if log.actions is None or len(before) == 0 else _number_actions(log.actions),
             np.zeros(len(before)) if log.rewards is None else log.rewards,
             terminated,
-            np.ones(len(before)) if log.repeats is None else np.repeat(log.repeats * 1.0, lengths),
+            ones if log.repeats is None else np.repeat(log.repeats * 1.0, lengths),
+        )
+
+    def with_final_steps(self, log: qcut.Log) -> Steps:
+        """With the steps that ended episodes, where a table has their reward but no next state."""
+        if log.final_rewards is None:
+            return self
+        ended = log.final_rewards > 0 if log.terminated is None else log.terminated
+        runs = np.flatnonzero(ended & ~np.isnan(log.final_rewards))
+        last = log.visits[log.offsets[runs + 1] - 1]
+        # What was logged as the terminal step is then only the one before it.
+        terminated = self.terminated.copy()
+        n_steps = np.diff(log.offsets) - 1
+        terminated[np.cumsum(n_steps)[runs[n_steps[runs] > 0]] - 1] = False
+        actions = self.actions
+        if actions is not None:  # Theirs were not kept, so they count as one more.
+            actions = np.append(actions, np.full(len(runs), actions.max() + 1))
+        return Steps(
+            np.append(self.before, last),
+            np.append(self.after, last),
+            actions,
+            np.append(self.rewards, log.final_rewards[runs]),
+            np.append(terminated, np.ones(len(runs), bool)),
+            np.append(
+                self.weights, np.ones(len(runs)) if log.repeats is None else log.repeats[runs]
+            ),
         )
 
 
 def model_of(steps: Steps, n_states: int) -> Model:
     """Choices are pairs of a state and an action, in order. Without actions, each successor
     counts as something that the agent could choose."""
-    ways = steps.after if steps.actions is None else steps.actions
+    ways = 2 * steps.after + steps.terminated if steps.actions is None else steps.actions
     width = int(ways.max(initial=0)) + 1
-    pairs, choices = _number(steps.before.astype(np.int64) * width + ways)
+    pairs, choices = _number(steps.before * np.int64(width) + ways)
     successors = np.where(steps.terminated, n_states, steps.after)
     counts = coo_array((steps.weights, (choices, successors)), (len(pairs), n_states + 1))
     counts = counts.tocsr().tocoo()

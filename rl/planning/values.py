@@ -3,6 +3,9 @@
 States are swept in order of their distance from the sources of value, each update using the
 newest values (Gauss-Seidel), and a state is skipped unless a successor has changed. So a
 deterministic task with one goal is solved in one sweep, whatever its size.
+
+Where steps can slip backwards, each sweep loses a little at every distance, and far states would
+need hundreds. So a window slides along the order and is swept until it has settled.
 """
 
 from typing import NamedTuple
@@ -18,6 +21,7 @@ from rl.planning.model import END, Model
 LARGEST_DISCOUNT = 0.999
 # One step changes a value by a share of 1 - discount. Changes this much smaller are ignored.
 _TOLERANCE = 1e-3
+_STRIDE, _WINDOW, _SWEEPS_PER_WINDOW = 2048, 16_384, 30
 
 
 class Outlook(NamedTuple):
@@ -40,9 +44,29 @@ def solve(
     found = order_backwards(model, np.arange(n_states, dtype=np.int32), ~is_source, order)
     reaches[order[:found]] = True
     values, stale = np.zeros(n_states + 1), np.ones(n_states, bool)
-    while sweep(model, Outlook(float(discount)), values, order, stale):
-        pass
+    settle(model, Outlook(float(discount)), values, order, stale)
     return values[:-1], reaches
+
+
+@step
+def settle(
+    model: Model,
+    outlook: Outlook,
+    values: NDArray[np.float64],
+    order: NDArray[np.int32],
+    stale: NDArray[np.bool_],
+) -> int:
+    """Sweep until no value changes. Returns the number of updates."""
+    updates, before = 0, -1
+    while updates > before:
+        before = updates
+        for end in range(_STRIDE, len(order) + _STRIDE, _STRIDE):
+            for _ in range(_SWEEPS_PER_WINDOW):
+                changes = _sweep(model, outlook, values, order[max(0, end - _WINDOW) : end], stale)
+                updates += changes
+                if changes == 0:
+                    break
+    return updates
 
 
 @step
@@ -121,17 +145,14 @@ def order_backwards(
 
 
 @loop_kernel
-def sweep(
+def _sweep(
     model: Model,
     outlook: Outlook,
     values: NDArray[np.float64],
     order: NDArray[np.int32],
     stale: NDArray[np.bool_],
 ) -> int:
-    """Update the stale states once, marking the predecessors of those that change as stale.
-
-    Returns how many changed: the values have converged when none does.
-    """
+    """Update the stale states once, and count the changes. Their predecessors become stale."""
     changes = 0
     for state in order:
         if not stale[state]:

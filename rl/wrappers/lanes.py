@@ -24,6 +24,8 @@ Notes = dict[str, Any]
 
 STATE_KEY = "state_key"
 RAW_REWARD = "raw_reward"
+SHAPED_RETURN = "shaped_return"
+"""Marks an info's raw reward as ours. Other libraries use that name for other things."""
 
 
 class Listener(Protocol):
@@ -100,6 +102,8 @@ def select(batch: Any, rows: NDArray[np.intp]) -> Any:
 
 def snapshot(value: Any) -> Any:
     """The value as it is now: environments and learners reuse their buffers."""
+    if type(value) is int:
+        return value
     if isinstance(value, np.ndarray):
         return value.copy()
     try:

@@ -18,7 +18,7 @@ from rl.wrappers.recording import Recorder, require_discretiser
 from rl.wrappers.shaping import Shaper
 
 # Each refit reads the whole log. Spaced like this, they cost a fixed share of the run.
-_SCHEDULE = tuple(round(1000 * 1.5**refit) for refit in range(20))
+SCHEDULE = tuple(round(1000 * 1.5**refit) for refit in range(20))
 
 
 class OnlineShaping(Wrapper):
@@ -39,7 +39,7 @@ class OnlineShaping(Wrapper):
         *,
         key: Key | None = None,
         discretiser: qcut.Discretiser | None = None,
-        schedule: Sequence[int] = _SCHEDULE,
+        schedule: Sequence[int] = SCHEDULE,
         segment: bool = True,
         zero_on_truncation: bool = False,
     ) -> None:

@@ -69,14 +69,9 @@ class Recorder:
     def advance(
         self, lane: Any, action: Any, state: Any, raw_reward: Any, terminated: Any, truncated: Any
     ) -> tuple[None, Notes]:
+        reward = +raw_reward  # A copy, if it is an array.
         self._steps.append(
-            (
-                self._episode[lane],
-                snapshot(state),
-                snapshot(action),
-                snapshot(raw_reward),
-                terminated,
-            )
+            (self._episode[lane], snapshot(state), snapshot(action), reward, terminated)
         )
         self.n_steps += self._lanes.count(lane)
         return None, {}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from rl.wrappers.batches import Rows, overwrite
-from rl.wrappers.lanes import RAW_REWARD, STATE_KEY, Listener, ManyLanes, Notes
+from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, ManyLanes, Notes
 
 
 class VecEnvAdapter(VecEnvWrapper):
@@ -41,7 +41,7 @@ class VecEnvAdapter(VecEnvWrapper):
         (ended,) = dones.nonzero()
         truncated = np.zeros(self.num_envs, bool)
         truncated[ended] = [infos[lane].get("TimeLimit.truncated", False) for lane in ended]
-        raw_rewards = [info[RAW_REWARD] for info in infos] if RAW_REWARD in infos[0] else rewards
+        raw_rewards = [info[RAW_REWARD] for info in infos] if SHAPED_RETURN in infos[0] else rewards
         bonus, notes = self._listener.advance(
             self._all,
             self._taken,

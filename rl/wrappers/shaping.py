@@ -7,7 +7,7 @@ from qcut.errors import InputError
 from rl.checks import require_number
 from rl.shapers.potential import shaping_reward
 from rl.wrappers.base import Key, Wrapper
-from rl.wrappers.lanes import RAW_REWARD, Lanes, Notes
+from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, Lanes, Notes
 
 
 class PotentialShaping(Wrapper):
@@ -78,4 +78,4 @@ class Shaper:
         self._last[lane] = potential
         self._raw_return[lane] = raw = self._raw_return[lane] + raw_reward
         self._shaped_return[lane] = shaped = self._shaped_return[lane] + raw_reward + bonus
-        return bonus, {RAW_REWARD: raw_reward, "raw_return": raw, "shaped_return": shaped}
+        return bonus, {RAW_REWARD: raw_reward, "raw_return": raw, SHAPED_RETURN: shaped}

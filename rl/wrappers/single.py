@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from rl.wrappers.lanes import RAW_REWARD, STATE_KEY, Listener, Notes, OneLane
+from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, Notes, OneLane
 
 Step = tuple[Any, Any, bool, bool, Notes]
 
@@ -32,7 +32,7 @@ class SingleAdapter(gymnasium.Wrapper, RecordConstructorArgs):
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
         state = state_of(observation, info, self._key)
-        raw_reward = float(info.get(RAW_REWARD, reward))
+        raw_reward = float(info[RAW_REWARD] if SHAPED_RETURN in info else reward)
         bonus, notes = self._listener.advance(
             0, action, state, raw_reward, bool(terminated), bool(truncated)
         )

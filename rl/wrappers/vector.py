@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from qcut.errors import InputError
 from rl.wrappers.batches import Rows, overwrite
-from rl.wrappers.lanes import RAW_REWARD, STATE_KEY, Listener, ManyLanes, Notes
+from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, ManyLanes, Notes
 
 Lane = NDArray[np.intp]
 
@@ -109,6 +109,6 @@ class VectorAdapter(VectorWrapper):
 def _raw_rewards(rewards: Any, info: Notes) -> NDArray[np.float64]:
     """The rewards as they were before any shaping further in."""
     for source in (info.get("final_info", ()), info):
-        if RAW_REWARD in source:
+        if SHAPED_RETURN in source:
             rewards = np.where(source["_" + RAW_REWARD], source[RAW_REWARD], rewards)
     return np.asarray(rewards, np.float64)
