@@ -16,11 +16,12 @@ from rl.compiled import compiled_methods
 
 SEEDS = range(1000, 1020)
 LIMITS = {"six-rooms": 2000, "zigzag": 5000, "locked-shortcut": 5000, "hanoi-4": 5000}
+WARM_UPS = ("random-walk", "explorer")
 MOST_STEPS = 3_000_000
 
 
 def total_steps() -> Iterator[list[object]]:
-    def thousands(domain: str, method: str, **settings: float) -> float:
+    def thousands(domain: str, method: str, **settings) -> float:
         settings = {"first_seed": SEEDS[0], "max_steps": LIMITS[domain], **settings}
         return rl.experiment(domain, method, seeds=len(SEEDS), **settings).total_steps.mean() / 1000
 
@@ -31,8 +32,9 @@ def total_steps() -> Iterator[list[object]]:
             for start in (1e-6, 1.0)
             for alpha in (0.3, 1.0)
         )
-        others = ("q-segmenter", "prioritized-sweeping", "planned")
-        yield [domain, optimistic, *(thousands(domain, method) for method in others)]
+        segmenter = [thousands(domain, "q-segmenter", warm_up=how) for how in WARM_UPS]
+        model_based = [thousands(domain, name) for name in ("prioritized-sweeping", "planned")]
+        yield [domain, *segmenter, optimistic, *model_based]
 
 
 @compiled_methods
@@ -59,15 +61,15 @@ def count_bonus(offset: float):
 
 
 EXPLORERS = {
-    "Random walk": lambda n_states, n_actions: RandomWalk(n_actions),
-    "Count bonus": count_bonus(0.0),
-    "Count bonus minus 1": count_bonus(-1.0),
-    "Repelling explorer": repelling_explorer,
+    "Random walk": (lambda n_states, n_actions: RandomWalk(n_actions), 0.0),
+    "Count bonus": (count_bonus(0.0), 0.1),
+    "Count bonus minus 1, greedy": (count_bonus(-1.0), 0.0),
+    "Repelling explorer": (repelling_explorer, 0.0),
 }
 
 
-def steps_to_cover(domain, max_steps: int, make_agent, seed: int) -> int:
-    run = Run(domain, Settings(100_000, max_steps, final_epsilon=0.1), seed)
+def steps_to_cover(domain, max_steps: int, make_agent, epsilon: float, seed: int) -> int:
+    run = Run(domain, Settings(100_000, max_steps, epsilon=epsilon, final_epsilon=epsilon), seed)
     agent, seen = make_agent(domain.n_states, domain.n_actions), run.learning.tally.visits
     while np.mean(seen > 0) < 0.95 and run.learning.steps < MOST_STEPS:
         run.learning.play(agent, steps=max(50, run.learning.steps // 100))
@@ -77,13 +79,20 @@ def steps_to_cover(domain, max_steps: int, make_agent, seed: int) -> int:
 def coverage() -> Iterator[list[object]]:
     for name, limit in LIMITS.items():
         domain = rl.load_domain(name)
-        steps = [[steps_to_cover(domain, limit, make, s) for s in SEEDS] for make in EXPLORERS.values()]
-        yield [name, *(f"{'>' * (max(row) >= MOST_STEPS)}{np.mean(row) / 1000:.1f}" for row in steps)]
+        steps = [
+            [steps_to_cover(domain, limit, *way, seed) for seed in SEEDS]
+            for way in EXPLORERS.values()
+        ]
+        yield [
+            name,
+            *(f"{'>' * (max(row) >= MOST_STEPS)}{np.mean(row) / 1000:.1f}" for row in steps),
+        ]
 
 
 if __name__ == "__main__":
     print("Thousands of steps until 95% of the states have been visited")
     print_table(["Domain", *EXPLORERS], coverage())
     print("\nThousands of steps in 1,000 episodes, warm-up included")
-    header = ["Domain", "Best of 8 optimistic starts", "Q-Segmenter", "Sweeping", "`planned`"]
+    header = ["Domain", *(f"Q-Segmenter, {how}" for how in WARM_UPS)]
+    header += ["Best of 8 optimistic model-free", "Prioritized sweeping", "`planned`"]
     print_table(header, total_steps())

@@ -82,4 +82,6 @@ def rows(n_states: int, seeds: range):
 
 if __name__ == "__main__":
     header = ["States", "Re-planning", "Total steps", "Last episodes", "CPU s"]
-    print_table(header, (row for size in [(10**4, range(3)), (10**5, range(1))] for row in rows(*size)))
+    print_table(
+        header, (row for size in [(10**4, range(3)), (10**5, range(1))] for row in rows(*size))
+    )

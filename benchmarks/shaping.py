@@ -1,4 +1,4 @@
-"""How much sooner does a learner get there behind a fitted potential?  python -m benchmarks.shaping
+"""How much sooner does a learner get there when shaped?  python -m benchmarks.shaping
 
 The learners are the project's own with their usual step sizes, gamma 0.99 and epsilon 0.1. They
 run compiled on the potential's table, which the tests show to equal running behind the wrapper.
@@ -20,7 +20,9 @@ from rl.agents.run import Run, as_log
 from rl.agents.settings import Settings
 from rl.agents.td import QLearning, Sarsa, SarsaLambda
 from rl.domains.domain import Domain
+from rl.planning.fitting import CURIOSITY, plan_potential
 from rl.shapers.basic import StatePotential
+from rl.wrappers.online import SCHEDULE
 
 SEEDS = range(1000, 1020)
 GAMMA, EPSILON, WINDOW, MOST_STEPS = 0.99, 0.1, 20, 600_000
@@ -55,15 +57,24 @@ class Task:
     def expert(self) -> QLearning:
         return QLearning(self.best_q, 0.0, GAMMA)
 
-    def steps_to_learn(self, learner: Callable, potential: np.ndarray, seed: int) -> int:
-        run = self.run(seed)
+    def steps_to_learn(self, learner: Callable, potential: np.ndarray | None, seed: int) -> int:
+        """With no potential, one is fitted on the learner's own steps, as `OnlineShaping` does."""
+        run, online, tapes = self.run(seed), potential is None, []
+        potential = np.full(self.domain.n_states, CURIOSITY) if online else potential
         agent, tally = learner(run.q_table(), StatePotential(potential, GAMMA)), run.learning.tally
-        while run.learning.steps < MOST_STEPS:
-            run.learning.play(agent, steps=max(2000, run.learning.steps // 4))
-            scores = (tally.rewards if self.by_success else tally.steps)[: run.learning.place.episode]
+        for due in [*(steps for steps in SCHEDULE if steps < MOST_STEPS), MOST_STEPS]:
+            if online and tapes and (fitted := plan_potential(as_log(*tapes), GAMMA)):
+                potential[:] = fitted.batch(np.arange(len(potential)))
+            tapes.append(run.learning.play(agent, steps=due - run.learning.steps, record=online))
+            scores = tally.rewards if self.by_success else tally.steps
+            scores = scores[: run.learning.place.episode]
             totals = np.cumsum([0, *scores])
             means = (totals[WINDOW:] - totals[:-WINDOW]) / WINDOW
-            good = means >= 0.7 * self.best_reward if self.by_success else means <= 1.5 * self.best_steps
+            good = (
+                means >= 0.7 * self.best_reward
+                if self.by_success
+                else means <= 1.5 * self.best_steps
+            )
             if good.any():
                 return min(tally.steps[: good.argmax() + WINDOW].sum(), MOST_STEPS)
         return MOST_STEPS
@@ -71,7 +82,9 @@ class Task:
 
 def play_until_success(run: Run, agent, least_steps: int, episodes: int = 1) -> list[np.ndarray]:
     tapes = [run.learning.play(agent, steps=least_steps, record=True)]
-    while not (tapes[-1]["terminated"] & (tapes[-1]["reward"] >= run.domain.table.reward.max())).any():
+    while not (
+        tapes[-1]["terminated"] & (tapes[-1]["reward"] >= run.domain.table.reward.max())
+    ).any():
         tapes.append(run.learning.play(agent, episodes=episodes, record=True))
     return tapes
 
@@ -111,10 +124,13 @@ def speed_ups(tasks: list[Task]) -> Iterator[list[str]]:
 
         unshaped = steps_with([np.zeros(len(states))] * len(SEEDS))
         yield [task.name, "none", "", " / ".join(map(thousands, unshaped)), "", ""]
-        for name, collect in LOGS.items():
-            logs = [collect(task, seed + 10_000) for seed in SEEDS]
-            cost = np.mean([log.n_transitions for log in logs])
-            shaped = steps_with([rl.fit_potential(log, GAMMA).batch(states) for log in logs])
+        for name, collect in {**LOGS, "its own, online": None}.items():
+            cost, potentials = 0.0, [None] * len(SEEDS)
+            if collect:
+                logs = [collect(task, seed + 10_000) for seed in SEEDS]
+                cost = np.mean([log.n_transitions for log in logs])
+                potentials = [rl.fit_potential(log, GAMMA).batch(states) for log in logs]
+            shaped = steps_with(potentials)
             means = [(a.mean(), b.mean()) for a, b in zip(unshaped, shaped, strict=True)]
             ratios = [" / ".join(f"{a / (b + extra):.1f}" for a, b in means) for extra in (0, cost)]
             yield ["", name, f"{cost / 1000:.2f}", " / ".join(map(thousands, shaped)), *ratios]
