@@ -27,6 +27,8 @@ RAW_REWARD = "raw_reward"
 SHAPED_RETURN = "shaped_return"
 """Marks an info's raw reward as ours. Other libraries use that name for other things."""
 
+RESET_NEEDED = "Call reset() on the wrapper before step(): it has to see where episodes start."
+
 
 class Listener(Protocol):
     """Follows episodes. `lane` is 0 or an array of lanes, and the other arguments match it."""

@@ -80,10 +80,7 @@ class Recorder:
         if self.n_steps == 0:
             return qcut.Log.from_episodes([], [], [], [])
         episode, states, actions, rewards, terminated = self._steps.columns()
-        # Episode -1 holds the steps of an environment that was reset before it was wrapped.
-        order = np.argsort(episode, kind="stable")[np.count_nonzero(episode < 0) :]
-        if len(order) == 0:
-            raise InputError("No episode's start was recorded. Call reset() on the wrapper.")
+        order = np.argsort(episode, kind="stable")
         episodes, firsts = np.unique(episode[order], return_index=True)
         bounds = np.append(firsts, len(order))
         started, start_states = self._starts.columns()

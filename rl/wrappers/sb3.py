@@ -12,12 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
+from qcut.errors import InputError
 from rl.wrappers.batches import Rows, overwrite
-from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, ManyLanes, Notes
+from rl.wrappers.lanes import (
+    RAW_REWARD,
+    RESET_NEEDED,
+    SHAPED_RETURN,
+    STATE_KEY,
+    Listener,
+    ManyLanes,
+    Notes,
+)
 
 
 class VecEnvAdapter(VecEnvWrapper):
     _listener: Listener
+    _was_reset = False
 
     def _attach(self, env: VecEnv, key: Any, arguments: dict[str, Any]) -> None:
         VecEnvWrapper.__init__(self, env)
@@ -29,10 +39,13 @@ class VecEnvAdapter(VecEnvWrapper):
 
     def reset(self) -> Any:
         observations = self.venv.reset()
+        self._was_reset = True
         self._begin(self._all, observations)
         return observations
 
     def step_async(self, actions: Any) -> None:
+        if not self._was_reset:
+            raise InputError(RESET_NEEDED)
         self._taken = self._actions.of_batch(actions, self._all)
         self.venv.step_async(actions)
 

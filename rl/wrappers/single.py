@@ -6,7 +6,16 @@ from typing import Any
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, Notes, OneLane
+from qcut.errors import InputError
+from rl.wrappers.lanes import (
+    RAW_REWARD,
+    RESET_NEEDED,
+    SHAPED_RETURN,
+    STATE_KEY,
+    Listener,
+    Notes,
+    OneLane,
+)
 
 Step = tuple[Any, Any, bool, bool, Notes]
 
@@ -17,6 +26,7 @@ def state_of(observation: Any, info: Notes, key: Callable[[Any], Any] | None) ->
 
 class SingleAdapter(gymnasium.Wrapper, RecordConstructorArgs):
     _listener: Listener
+    _was_reset = False
 
     def _attach(self, env: gymnasium.Env, key: Any, arguments: dict[str, Any]) -> None:
         RecordConstructorArgs.__init__(self, _disable_deepcopy=True, key=key, **arguments)
@@ -26,10 +36,13 @@ class SingleAdapter(gymnasium.Wrapper, RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Notes]:
         observation, info = self.env.reset(seed=seed, options=options)
+        self._was_reset = True
         notes = self._listener.begin(0, state_of(observation, info, self._key))
         return observation, {**info, **notes}
 
     def step(self, action: Any) -> Step:
+        if not self._was_reset:
+            raise InputError(RESET_NEEDED)
         observation, reward, terminated, truncated, info = self.env.step(action)
         state = state_of(observation, info, self._key)
         raw_reward = float(info[RAW_REWARD] if SHAPED_RETURN in info else reward)

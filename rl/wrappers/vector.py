@@ -14,13 +14,22 @@ from numpy.typing import NDArray
 
 from qcut.errors import InputError
 from rl.wrappers.batches import Rows, overwrite
-from rl.wrappers.lanes import RAW_REWARD, SHAPED_RETURN, STATE_KEY, Listener, ManyLanes, Notes
+from rl.wrappers.lanes import (
+    RAW_REWARD,
+    RESET_NEEDED,
+    SHAPED_RETURN,
+    STATE_KEY,
+    Listener,
+    ManyLanes,
+    Notes,
+)
 
 Lane = NDArray[np.intp]
 
 
 class VectorAdapter(VectorWrapper):
     _listener: Listener
+    _was_reset = False
 
     def _attach(self, env: VectorEnv, key: Any, arguments: dict[str, Any]) -> None:
         VectorWrapper.__init__(self, env)
@@ -42,12 +51,19 @@ class VectorAdapter(VectorWrapper):
         # Read first: the environment takes the mask out of the options.
         mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
         observations, info = self.env.reset(seed=seed, options=options)
+        if not isinstance(info, dict):
+            raise InputError(
+                "This environment's info is a list. Put DictInfoToList outside instead."
+            )
+        self._was_reset |= bool(np.all(mask))
         info, lanes = dict(info), np.flatnonzero(mask)
         self._resetting[lanes] = False
         self._note(info, lanes, self._begin(lanes, observations, info))
         return observations, info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Notes]:
+        if not self._was_reset:
+            raise InputError(RESET_NEEDED)
         observations, rewards, terminated, truncated, inner_info = self.env.step(actions)
         info = dict(inner_info)
         ended = np.logical_or(terminated, truncated)

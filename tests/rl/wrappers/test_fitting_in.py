@@ -110,3 +110,16 @@ def test_a_potential_for_other_states_is_refused():
     potential = rl.Potential(qcut.States([(0, 0)]), np.ones(1), 0.0, 0.9)
     with pytest.raises(qcut.InputError, match="cannot name a state"):
         rl.PotentialShaping(gym.make(LAKE), potential, 0.9).reset()
+
+
+def test_an_episode_whose_start_was_missed_is_refused(drive):
+    inner = drive(lambda env: env, steps=0).env
+    action = 1 if isinstance(inner, gym.Env) else np.ones(inner.num_envs, int)
+    with pytest.raises(qcut.InputError, match="reset"):
+        rl.PotentialShaping(inner, float, 0.9).step(action)
+
+
+def test_infos_in_a_list_are_refused():
+    env = rl.RecordLog(gym.wrappers.vector.DictInfoToList(gym.make_vec(LAKE, 2)))
+    with pytest.raises(qcut.InputError, match="DictInfoToList outside"):
+        env.reset()

@@ -115,3 +115,12 @@ def test_continuous_states_are_refused_but_not_lost():
     env.discretiser = qcut.Bins(4)
     assert env.log.n_transitions == 150
     assert env.log.n_states <= 16
+
+
+def test_another_librarys_raw_reward_is_not_taken_for_ours(drive):
+    class Foreign(gym.Wrapper):
+        def step(self, action):
+            return *self.env.step(action)[:4], {"raw_reward": 99.0}
+
+    played = drive(rl.RecordLog, inner=Foreign)
+    assert recorded(played.env.log) == happened(played)
