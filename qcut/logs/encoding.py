@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcut.errors import InputError
-from qcut.logs.numbering import Codes, number_objects, number_rows
+from qcut.logs.discretisers import Cells, Grid
+from qcut.logs.numbering import Codes, number_objects, number_rows, renumber
 from qcut.logs.states import States, as_points
 
 # Fractions are taken for measurements when they take many values, and few recur often.
 _FEWEST_MEASUREMENTS = 20
 _VISITS_PER_NAME = 4
 _MOST_FRACTIONAL_NAMES = 10_000
+_POINTS_AT_ONCE = 1 << 20
 CONTINUOUS_REMEDY = (
     "Put them in cells with --cell SIZE, --bins N or --clusters K (in Python: cell= or "
     "discretiser=), or keep each as a name with --discrete (discrete=True)."
@@ -41,11 +43,24 @@ def encode_points(parts: Sequence[NDArray[Any]], discretiser: Any) -> tuple[Stat
     codes = np.full(len(present), -1, np.int32)
     if not present.any():
         return States([]), codes
-    points = parts[0] if len(parts) == 1 else np.hstack(parts)
-    if not present.all():
-        points = points[present]
-    fitted = discretiser.fit(points)
-    cells, codes[present] = number_rows(fitted.cells(points))
+
+    def points(rows: slice) -> NDArray[Any]:
+        stacked = np.hstack([part[rows] for part in parts])
+        return stacked if present[rows].all() else stacked[present[rows]]
+
+    first = int(present.argmax())
+    needs_no_data = isinstance(discretiser, Grid | Cells)
+    fitted = discretiser.fit(points(slice(first, first + 1 if needs_no_data else None)))
+    # A stretch at a time, so that only the distinct cells are ever held as coordinates.
+    stretches = [slice(at, at + _POINTS_AT_ONCE) for at in range(first, len(codes), _POINTS_AT_ONCE)]
+    found, n_found = [], 0
+    for rows in (rows for rows in stretches if present[rows].any()):
+        distinct, numbers = number_rows(fitted.cells(points(rows)))
+        codes[rows][present[rows]] = numbers + n_found
+        found.append(distinct)
+        n_found += len(distinct)
+    cells, new_numbers = number_rows(np.concatenate(found))
+    codes = renumber(codes, new_numbers)
     centres = fitted.centres(cells)
     return States(centres[:, 0] if centres.shape[1] == 1 else centres, fitted), codes
 

@@ -19,6 +19,10 @@ def tidy(text: Any) -> Any:
     return pc.utf8_trim_whitespace(pc.utf8_trim(text, "\0"))
 
 
+def is_placeholder(cell: str) -> bool:
+    return cell.strip().lower() in _NO_VALUE
+
+
 def without_placeholders(text: Any) -> Any:
     """Trimmed cells, and nulls for `NA` and its kin. For measurements and times, never names."""
     text = pc.utf8_trim_whitespace(text)

@@ -18,11 +18,13 @@ from numpy.typing import NDArray
 
 from qcut.errors import InputError
 from qcut.logs.column import Column
-from qcut.logs.dates import CLOCK, DATE, parse_clocks, parse_dates
+from qcut.logs.dates import CLOCKS, DATES, parse_clocks, parse_dates
 from qcut.logs.numbering import number_tuples, number_values
 from qcut.logs.table import decoded, is_text
 from qcut.logs.text import mostly, without_placeholders
 
+# For Arrow's patterns, which need no names for their groups.
+_CLOCK, _DATE = (re.sub(r"\?P<\w+>", "?:", "|".join(forms)) for forms in (CLOCKS, DATES))
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SECONDS = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -54,7 +56,7 @@ def holds_dates(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are dates, or most of them spell one."""
     cells = decoded(cells)
     if is_text(cells.type):
-        return mostly(without_placeholders(cells), DATE)
+        return mostly(without_placeholders(cells), _DATE)
     return bool(pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type))
 
 
@@ -62,7 +64,7 @@ def holds_clocks(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are times of day, or most of them spell one."""
     cells = decoded(cells)
     if is_text(cells.type):
-        return mostly(without_placeholders(cells), CLOCK)
+        return mostly(without_placeholders(cells), _CLOCK)
     return bool(pa.types.is_time(cells.type))
 
 
@@ -91,7 +93,7 @@ def _read_column(column: Column, time_format: str | None, option: str) -> list[T
             return [_as_times(cells.cast(kind), option)]
     sample = without_placeholders(cells[:1000]).drop_null()
     sample = sample if len(sample) else without_placeholders(cells).drop_null()[:1000]
-    if mostly(sample, CLOCK):
+    if mostly(sample, _CLOCK):
         return [_as_times(parse_clocks(column), option)]
     if len(sample) == 0 or (
         mostly(sample, r"[-+\x{2212}]?[\d.,'\pZ]+(e[-+]?\d+)?")
