@@ -141,8 +141,8 @@ CALLS: dict[str, tuple[Callable, Callable]] = {
 def time_call(name: str) -> None:
     prepare, call = CALLS[name]
     found, needed = qcut.load("saved.qcut"), prepare()
-    call(replace(found), needed)
     # A fresh copy has worked nothing out yet. As after `segment`, that includes the hierarchy.
+    call(replace(found, tree=None), needed)
     fresh, start = replace(found, tree=None), time.perf_counter()
     call(fresh, needed)
     print(time.perf_counter() - start)
