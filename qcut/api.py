@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from qcut.flow import cuts
+from qcut.flow.checks import Claim, Verdict, check_claim
 from qcut.flow.cuts import Cut, Flow, Side
 from qcut.flow.solver import Solver
 from qcut.flow.union_find import components
-from qcut.interop.graphs import CapacityChoice, as_network
+from qcut.interop.flows import as_flows
+from qcut.interop.graphs import CapacityChoice, as_network, as_structure
 
 
 def min_cut(
@@ -60,10 +62,50 @@ def max_flow(
     )
 
 
+def check_cut(
+    network: Any,
+    source: Any,
+    sink: Any,
+    source_side: Any,
+    *,
+    tolerance: float | None = None,
+    capacity: CapacityChoice = None,
+) -> Verdict:
+    """Whether anyone's cut is a minimum cut. If it costs more, the verdict holds a cheaper one.
+
+    `source_side` is a mask, a collection of nodes or a Cut. The solver supplies a flow of the same
+    value, which separate code verifies in exact arithmetic. `tolerance` is the relative excess
+    cost allowed: by default 1e-9 for floats, and none for whole numbers or fractions.
+    """
+    side = source_side.source_side if isinstance(source_side, Cut) else source_side
+    claim = Claim(source_side=side)
+    return check_claim(as_network(network, capacity), source, sink, claim, tolerance)
+
+
+def check_flow(
+    network: Any,
+    source: Any,
+    sink: Any,
+    flows: Any,
+    *,
+    tolerance: float | None = None,
+    capacity: CapacityChoice = None,
+) -> Verdict:
+    """Whether anyone's flow respects the capacities, is conserved and is maximum.
+
+    `flows` holds a number for each arc, or is a Flow, networkx's dictionary or SciPy's matrix.
+    All arithmetic is exact. `tolerance` bounds, as a share of the flow's value, both the sum of
+    its violations and its distance from the maximum: by default 1e-9 for floats, and none for
+    whole numbers or fractions.
+    """
+    network = as_network(network, capacity)
+    return check_claim(network, source, sink, Claim(flows=as_flows(network, flows)), tolerance)
+
+
 def weak_components(network: Any) -> np.ndarray:
     """The number of each node's component, counted from 0 in order of first node.
 
     Every arc joins its ends, whatever its direction and capacity.
     """
-    network = as_network(network)
+    network = as_structure(network)
     return components(network.n_nodes, network.tails, network.heads)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from qcut import terminal
+from qcut.cli.check import check
+from qcut.cli.cut import cut
 from qcut.cli.label import label
 from qcut.cli.segment import segment
 
-COMMANDS: list[Callable[..., None]] = [segment, label]
+COMMANDS: list[Callable[..., None]] = [segment, label, cut, check]
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

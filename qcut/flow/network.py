@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,9 +42,13 @@ class Network:
         if n_nodes is None and nodes is not None:
             n_nodes = len(nodes)
         self.n_nodes = _count_nodes(*ends, n_nodes)
-        self.nodes: Sequence[Any] = range(self.n_nodes) if nodes is None else tuple(nodes)
-        self._numbers = None if nodes is None else {name: i for i, name in enumerate(self.nodes)}
-        if self._numbers is not None and not len(self._numbers) == len(self.nodes) == self.n_nodes:
+        nodes = range(self.n_nodes) if nodes is None else nodes
+        self.nodes: Sequence[Any] = nodes
+        self._numbers: dict[Any, int] | None = None  # a range needs no table
+        if not isinstance(nodes, range):
+            self.nodes = tuple(nodes.tolist() if isinstance(nodes, np.ndarray) else nodes)
+            self._numbers = {name: number for number, name in enumerate(self.nodes)}
+        if not len(self._numbers or nodes) == len(nodes) == self.n_nodes:
             raise InputError(f"`nodes` must hold {self.n_nodes} names, all different.")
         self.tails, self.heads = (end.astype(np.int32) for end in ends)
         self.directed = bool(directed)
@@ -61,6 +65,9 @@ class Network:
 
     def __repr__(self) -> str:
         return f"Network({self.n_nodes:,} nodes, {self.n_arcs:,} arcs)"
+
+    def __contains__(self, node: Any) -> bool:
+        return self._number(node) is not None
 
     def arcs(self) -> Iterator[tuple[Any, Any, Number]]:
         """Each arc's tail, head and capacity."""
@@ -79,7 +86,7 @@ class Network:
         if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
             raise self._unknown(nodes, what)
         if isinstance(nodes, np.ndarray):
-            if nodes.ndim == 1 and nodes.dtype.kind in "iu" and self._numbers is None:
+            if nodes.ndim == 1 and nodes.dtype.kind in "iu" and self.nodes == range(self.n_nodes):
                 if len(nodes) and not 0 <= nodes.min() <= nodes.max() < self.n_nodes:
                     raise self._unknown(nodes[(nodes < 0) | (nodes >= self.n_nodes)][0], what)
                 return nodes
@@ -109,10 +116,9 @@ class Network:
         try:
             if self._numbers is not None:
                 return self._numbers.get(node)
-            number = operator.index(node)
-        except TypeError:
+            return self.nodes.index(operator.index(node))
+        except (TypeError, ValueError):
             return None
-        return number if 0 <= number < self.n_nodes else None
 
     def _marked(self, mask: np.ndarray, what: str) -> np.ndarray:
         if len(mask) != self.n_nodes:
@@ -126,6 +132,14 @@ class Network:
         if self.n_nodes > 3:
             known += f", {self.nodes[-1]!r}"
         return InputError(f"The {what} {name!r} is not in the network: {known}.")
+
+
+class Problem(NamedTuple):
+    """The first three arguments of `min_cut`."""
+
+    network: Network
+    source: Any
+    sink: Any
 
 
 def assign_roles(network: Network, source: Any, sink: Any) -> np.ndarray:

@@ -39,6 +39,15 @@ def as_network(graph: Any, capacity: CapacityChoice = None) -> Network:
     )
 
 
+def as_structure(graph: Any) -> Network:
+    """As `as_network`, for a caller that needs only the arcs: any capacities go unread."""
+    if _is_a(graph, "networkx", "Graph"):
+        return as_network(graph, np.ones(graph.number_of_edges(), bool))
+    if _is_a(graph, "igraph", "Graph"):
+        return as_network(graph, np.ones(graph.ecount(), bool))
+    return as_network(graph.astype(bool) if hasattr(graph, "astype") else graph)
+
+
 def to_networkx(network: Network) -> Any:
     """A networkx graph with the attribute "capacity"; a multigraph only if arcs are parallel."""
     import networkx as nx
@@ -58,7 +67,7 @@ def to_igraph(network: Network) -> Any:
     edges = np.column_stack([network.tails, network.heads])
     graph = igraph.Graph(network.n_nodes, edges, directed=network.directed)
     graph.es["capacity"] = network.capacities.tolist()
-    if not isinstance(network.nodes, range):
+    if network.nodes != range(network.n_nodes):
         graph.vs["name"] = list(network.nodes)
     return graph
 

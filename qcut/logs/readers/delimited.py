@@ -42,7 +42,7 @@ def read(file: File, options: Options) -> Table:
         return _lines_as_paths(file, content)
     if dialect.header.width > MOST_COLUMNS:
         raise InputError(f"{file.name} has more columns than the limit of {MOST_COLUMNS:,}.")
-    return _Delimited(file, content, dialect, lines)
+    return Delimited(file, content, dialect, lines)
 
 
 def _lines_as_paths(file: File, content: pa.Buffer) -> Table:
@@ -66,7 +66,7 @@ def _count_lines(content: pa.Buffer) -> int:
     return 1 + sum(np.count_nonzero(np.frombuffer(p, np.uint8) == end) for p in _pieces(content))
 
 
-class _Delimited(Table):
+class Delimited(Table):
     textual = True
 
     def __init__(self, file: File, content: pa.Buffer, dialect: Dialect, lines: list[str]) -> None:

@@ -1,0 +1,129 @@
+"""Edge lists: delimited text with a tail, a head and a capacity on each row.
+
+The rows are parsed as a log's are. Only the header is found differently: nodes are often called
+`s`, `t` or `source`, so a row is known for an arc by its number, never by its names.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qcut.errors import InputError
+from qcut.flow.network import Network
+from qcut.interop.cells import read_capacities
+from qcut.logs.column import Column
+from qcut.logs.readers.content import File
+from qcut.logs.readers.delimited import Delimited
+from qcut.logs.readers.dialect import Dialect, first_lines, records
+from qcut.logs.readers.header import ROWS_SEARCHED, Header, is_filler
+from qcut.logs.selection import listed, resolve
+from qcut.logs.table import Table, decoded
+from qcut.logs.text import all_match, tidy
+from qcut.logs.vocabulary import ENDS, key
+
+_ENDS = (
+    *ENDS,
+    ("tail", "head"),
+    ("u", "v"),
+    ("node1", "node2"),
+    ("fromnodeid", "tonodeid"),
+    ("start", "end"),
+)
+_CAPACITIES = ("capacity", "capacities", "cap", "weight")
+_NUMBER = re.compile(r"(?i)[-+]?([.,]?\d[-+\d.,' e]*|inf(inity)?|nan)")
+
+
+def read(
+    file: File, content: pa.Buffer, directed: bool, columns: str | None, decimal: str | None
+) -> Network:
+    """Nodes that are all integers are sorted. Other names stay text, in order of appearance."""
+    lines = first_lines(file, content)
+    table = Delimited(file, content, _find_dialect(file, lines, columns), lines)
+    names = _choose_columns(table, columns)
+    table.prepare(names)
+    tails, heads, *given = (Column(name, table.column(name), table, decimal) for name in names)
+    capacities = read_capacities(given[0]) if given else np.ones(len(tails.cells), np.int64)
+    nodes, numbers = _number_nodes(tails, heads)
+    return Network(
+        numbers[: len(capacities)],
+        numbers[len(capacities) :],
+        capacities,
+        nodes=nodes,
+        directed=directed,
+    )
+
+
+def _find_dialect(file: File, lines: list[str], columns: str | None) -> Dialect:
+    head = ["\n" if line.startswith(("#", "%")) else line for line in lines[:ROWS_SEARCHED]]
+    for separator in "\t;|, ":
+        rows = islice(records(head, separator), ROWS_SEARCHED)
+        filled = [(start, row) for start, row in rows if not is_filler(row)]
+        full = [(start, row) for start, row in filled if sum(map(bool, row)) > 1]
+        if 2 * len(full) >= len(filled) > 0:
+            break
+    else:
+        raise InputError(f"{file.name} is neither DIMACS nor a list of: tail, head, capacity.")
+    width = Counter(len(row) for _, row in reversed(full)).most_common(1)[0][0]
+    wanted = {key(name) for name in (columns or "").split(",") if not name.isdecimal()}
+    start, first = next(((at, row) for at, row in full if _names_ends(row, wanted)), full[0])
+    above = [row for at, row in full if at < start and len(row) == width and _has_number(row)]
+    if above:
+        start, first = full[0]
+    is_header = _names_ends(first, wanted) or (width > 2 and not _has_number(first))
+    if not is_header and width == 2 and len(full) > 1:
+        is_header = not _has_number(first) and all(_has_number(row) for _, row in full[1:])
+    header = Header(first if is_header else None, 0, len(first) if is_header else width, 0, 1.0)
+    padded = any(f'{separator} "' in line for line in head)
+    return Dialect(separator, header, start + is_header, padded)
+
+
+def _has_number(row: Sequence[str]) -> bool:
+    return any(_NUMBER.fullmatch(cell.strip()) for cell in row)
+
+
+def _names_ends(row: Sequence[str], wanted: set[str]) -> bool:
+    keys = set(map(key, row))
+    is_known = any(keys.issuperset(ends) for ends in _ENDS) or (len(wanted) > 1 and wanted <= keys)
+    return is_known and not _has_number(row)
+
+
+def _choose_columns(table: Table, columns: str | None) -> Sequence[str]:
+    if columns is not None:
+        names = resolve(table, "columns", columns)
+        if len(set(names)) != len(names) or len(names) not in (2, 3):
+            raise InputError("--columns names a tail, a head and perhaps a capacity: a,b,width.")
+        return names
+    by_key = {key(name): name for name in table.names}
+    ends = next(([by_key[k] for k in pair] for pair in _ENDS if by_key.keys() >= set(pair)), None)
+    capacity = [by_key[k] for k in _CAPACITIES if k in by_key][:1]
+    rest = [name for name in table.names if name not in (ends or []) + capacity]
+    rest = [name for name in rest if pc.any(pc.not_equal(table.sample[name], "")).as_py()]
+    if ends is None and len(rest) in ((2,) if capacity else (2, 3)):
+        ends, rest = rest[:2], rest[2:]
+    if ends is None or (len(rest) > 1 and not capacity):
+        raise InputError(
+            f"{table.name} has the columns {listed(table.names)}. Name the tail, the head and the "
+            "capacity with --columns."
+        )
+    return ends + (capacity or rest)
+
+
+def _number_nodes(*ends: Column) -> tuple[list[int] | list[str], np.ndarray]:
+    """The nodes' names, and the numbers of all the tails and then all the heads."""
+    cells = [decoded(end.cells) for end in ends]
+    if not all(pa.types.is_integer(column.type) for column in cells):
+        cells = [tidy(column.cast(pa.large_string())) for column in cells]
+        for end, column in zip(ends, cells, strict=True):
+            if pc.any(is_empty := pc.equal(column, "")).as_py():
+                raise end.error(is_empty, "names no node.")
+    both = pa.chunked_array([chunk for column in cells for chunk in column.chunks], cells[0].type)
+    if pa.types.is_integer(both.type) or all_match(both, r"0|-?[1-9][0-9]{0,17}"):
+        nodes, numbers = np.unique(both.cast(pa.int64()).to_numpy(), return_inverse=True)
+        return nodes.tolist(), numbers
+    encoded = both.combine_chunks().dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()

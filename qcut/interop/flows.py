@@ -1,0 +1,85 @@
+"""Flows in other libraries' forms: networkx's `flow_func`, and flows given by pairs of nodes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from qcut.errors import InputError
+from qcut.flow.cuts import Flow, max_flow
+from qcut.flow.network import Network
+from qcut.interop.graphs import as_network
+
+
+def flow_func(
+    G: Any,
+    s: Hashable,
+    t: Hashable,
+    capacity: str = "capacity",
+    residual: Any = None,
+    value_only: bool = False,
+    cutoff: float | None = None,
+) -> Any:
+    """qcut as a networkx flow function: `nx.minimum_cut(G, s, t, flow_func=qcut.flow_func)`.
+
+    Returns networkx's residual network, and raises its exceptions. The flow is found exactly and
+    then rounded, so a full arc's flow equals its capacity, as `minimum_cut` requires. The flow is
+    always whole and maximum, which `value_only` and `cutoff` permit.
+    """
+    import networkx as nx
+    from networkx.algorithms.flow.utils import build_residual_network, detect_unboundedness
+
+    for node in (s, t):
+        if node not in G:
+            raise nx.NetworkXError(f"node {node} not in graph")
+    if s == t:
+        raise nx.NetworkXError("source and sink are the same node")
+    graph = build_residual_network(G, capacity) if residual is None else residual
+    detect_unboundedness(graph, s, t)
+    network = as_network(graph)
+    flow = max_flow(network, s, t, exact=True)
+    is_float = network.capacities.dtype.kind == "f"
+    along = dict(zip(graph.edges, flow.flows.tolist(), strict=True))
+    for tail, head, attributes in graph.edges(data=True):
+        net = along[tail, head] - along[head, tail]
+        is_full = net == attributes["capacity"]
+        attributes["flow"] = attributes["capacity"] if is_full else float(net) if is_float else net
+    graph.graph.update(flow_value=flow.value, algorithm="qcut")
+    return graph
+
+
+def as_flows(network: Network, flows: Any) -> Any:
+    """A flow for each arc, from those, a Flow, networkx's nested dictionary or SciPy's matrix."""
+    if isinstance(flows, Flow):
+        return flows.flows
+    if isinstance(flows, Mapping):
+        if not all(isinstance(row, Mapping) for row in flows.values()):
+            raise InputError("A dictionary of flows must have the form {tail: {head: flow}}.")
+        entries = ((tail, *entry) for tail, row in flows.items() for entry in row.items())
+        return spread_over_arcs(network, entries)
+    if hasattr(flows, "tocoo"):
+        matrix = flows.maximum(0).tocoo()  # SciPy also lists each flow's negative, the other way
+        columns = matrix.row.tolist(), matrix.col.tolist(), matrix.data.tolist()
+        return spread_over_arcs(network, zip(*columns, strict=True))
+    return flows
+
+
+def spread_over_arcs(network: Network, entries: Iterable[tuple[Any, Any, Any]]) -> list[Any]:
+    """A flow for each arc, from (tail, head, flow) entries. Parallel arcs fill up in order."""
+    totals: dict[tuple[Any, Any], Any] = defaultdict(int)
+    for tail, head, amount in entries:
+        totals[tail, head] += amount
+    routes = defaultdict(list)
+    for arc, (tail, head, capacity) in enumerate(network.arcs()):
+        routes[tail, head].append((arc, capacity, 1))
+        if not network.directed:
+            routes[head, tail].append((arc, capacity, -1))
+    flows: list[float | Fraction] = [0] * network.n_arcs
+    for (tail, head), left in totals.items():
+        if left and (tail, head) not in routes:
+            raise InputError(f"There is a flow from {tail!r} to {head!r}, but no such arc.")
+        for position, (arc, capacity, sign) in enumerate(routes[tail, head], 1):
+            amount = left if position == len(routes[tail, head]) else min(left, capacity)
+            flows[arc] += sign * amount
+            left -= amount
+    return flows

@@ -1,0 +1,107 @@
+import math
+
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.sparse import csgraph
+
+import qcut
+from qcut import testing
+
+
+def test_networkx_nodes_keep_their_names_and_a_tuple_is_one_node():
+    grid = nx.grid_2d_graph(3, 3)
+    nx.set_edge_attributes(grid, 2, "width")
+    cut = qcut.min_cut(grid, (0, 0), [(2, 2), (2, 1)], capacity="width")
+    assert (cut.value, cut.partition[0], list(cut.nodes)) == (4, {(0, 0)}, list(grid))
+    with pytest.raises(qcut.InputError, match=r"sink \(5, 5\) is not in"):
+        qcut.min_cut(grid, (0, 0), (5, 5), capacity="width")
+    with pytest.raises(qcut.InputError, match="pass `capacity`"):
+        qcut.min_cut(grid, (0, 0), (2, 2))
+
+
+def test_a_missing_capacity_is_infinite_and_parallel_edges_add_up():
+    graph = nx.MultiDiGraph([("s", "a"), ("a", "t", {"capacity": 1}), ("a", "t", {"capacity": 2})])
+    assert qcut.max_flow(graph, "s", "t").flows.tolist() == [3, 1, 2]
+
+
+def test_an_undirected_flow_is_signed():
+    graph = nx.Graph([("a", "b", {"capacity": 2})])
+    assert qcut.max_flow(graph, "b", "a").flows.tolist() == [-2]
+    assert qcut.check_flow(graph, "b", "a", [-2])
+    assert not qcut.check_flow(graph, "b", "a", [-3])
+
+
+def test_igraph_vertices_go_by_name_or_number():
+    graph = igraph.Graph([(0, 1), (1, 2)], directed=True, vertex_attrs={"name": list("sat")})
+    assert qcut.min_cut(graph, "s", 2).value == 1
+    graph.es["weight"] = [4, 3]
+    assert qcut.min_cut(graph, 0, "t").edges == [("a", "t")]
+    assert qcut.min_cut(graph, 0, 2, capacity=[0.5, 7]).value == 0.5
+    with pytest.raises(qcut.InputError, match="no attribute 'width'"):
+        qcut.min_cut(graph, 0, 2, capacity="width")
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array, sparse.csc_matrix, sparse.dok_array])
+def test_matrices(kind):
+    matrix = kind(np.array([[0, 2**32 + 5, 0], [1, 0, 2**40], [0, 0, 0]]))
+    assert qcut.min_cut(matrix, 0, 2).value == 2**32 + 5
+
+
+def test_other_things_are_refused():
+    with pytest.raises(qcut.InputError, match="must be square"):
+        qcut.min_cut(np.ones((2, 3)), 0, 1)
+    with pytest.raises(qcut.InputError, match="not str"):
+        qcut.min_cut("graph.max", 0, 1)
+
+
+def test_components_need_no_capacities():
+    graph = nx.Graph([(0, 1, {"capacity": None}), (2, 3, {"capacity": -1})])
+    assert qcut.weak_components(graph).tolist() == [0, 0, 1, 1]
+    assert qcut.weak_components(np.array([[0, -1], [0, 0]])).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("convert", [qcut.to_networkx, qcut.to_igraph, qcut.to_scipy])
+@settings(max_examples=25)
+@given(data=st.data(), directed=st.booleans())
+def test_a_round_trip_keeps_the_cut(convert, data, directed):
+    network, *ends = data.draw(testing.problems(testing.LARGE_INTEGERS, directed=directed))
+    ours, theirs = qcut.min_cut(network, *ends), qcut.min_cut(convert(network), *ends)
+    assert (ours.value, ours.partition) == (theirs.value, theirs.partition)
+
+
+@pytest.mark.parametrize("kind", ["LARGE_INTEGERS", "DECIMALS", "WIDE_FLOATS", "WITH_INFINITY"])
+@settings(max_examples=25)
+@given(data=st.data(), directed=st.booleans())
+def test_networkx_gets_right_answers_from_the_flow_function(kind, data, directed):
+    problem = data.draw(testing.problems(getattr(testing, kind), simple=True, directed=directed))
+    graph, ends = qcut.to_networkx(problem.network), problem[1:]
+    value, (side, _) = nx.minimum_cut(graph, *ends, flow_func=qcut.flow_func)
+    _, flows = nx.maximum_flow(graph, *ends, flow_func=qcut.flow_func)
+    testing.assert_optimal(problem, value=value, source_side=side, flows=flows)
+
+
+def test_the_flow_function_serves_networkx_s_other_algorithms():
+    assert nx.node_connectivity(nx.icosahedral_graph(), flow_func=qcut.flow_func) == 5
+    assert len(nx.minimum_edge_cut(nx.petersen_graph(), flow_func=qcut.flow_func)) == 3
+    with pytest.raises(nx.NetworkXUnbounded):
+        nx.maximum_flow(
+            nx.DiGraph([(0, 1, {"capacity": math.inf})]), 0, 1, flow_func=qcut.flow_func
+        )
+    with pytest.raises(nx.NetworkXError):
+        nx.maximum_flow(nx.path_graph(2), 0, 5, flow_func=qcut.flow_func)
+
+
+def test_other_libraries_flows_are_checked_as_they_come():
+    rng = np.random.default_rng(1)
+    counts = sparse.csr_array(rng.integers(9, size=(12, 12), dtype=np.int32))
+    assert qcut.check_flow(counts, 0, 11, csgraph.maximum_flow(counts, 0, 11).flow)
+    graph = qcut.to_networkx(qcut.as_network(counts / 10))
+    _, flows = nx.maximum_flow(graph, 0, 11, flow_func=nx.flow.edmonds_karp)
+    assert qcut.check_flow(graph, 0, 11, flows)
+    graph = qcut.to_igraph(qcut.as_network(counts / 10))
+    assert qcut.check_flow(graph, 0, 11, graph.maxflow(0, 11, "capacity").flow)
