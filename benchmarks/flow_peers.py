@@ -1,7 +1,7 @@
 """Other libraries' maximum flow, each in its fastest set-up.
 
-Their input is made ready outside the clock: terminal sets contracted, parallel arcs summed, floats
-rounded for those that take only integers, and opposite arcs paired for PyMaxflow. They are asked
+Their input is made ready outside the clock: parallel arcs summed, floats rounded for those that
+take only integers, lists made for igraph, and opposite arcs paired for PyMaxflow. They are asked
 for the value alone. Each `prepare` returns a `build`, which returns a `solve`.
 """
 
@@ -20,16 +20,20 @@ Solve = Callable[[], float]
 Build = Callable[[], Solve]
 
 
-def contracted(arcs: Arcs, terminals: Terminals) -> sparse.coo_array:
+def contracted(arcs: Arcs, terminals: Terminals) -> Arcs:
     """The network with its sources as the first node and its sinks as the last."""
     is_inner = np.ones(arcs.n_nodes, bool)
     is_inner[np.concatenate(terminals)] = False
-    number, last = np.cumsum(is_inner, dtype=np.int32), is_inner.sum() + 1
+    number, last = np.cumsum(is_inner, dtype=np.int32), int(is_inner.sum()) + 1
     number[terminals[0]], number[terminals[1]] = 0, last
-    tails, heads = number[arcs.tails], number[arcs.heads]
-    kept = (tails != heads) & (tails != last) & (heads != 0)
-    entries = arcs.capacities[kept], (tails[kept], heads[kept])
-    return sparse.csr_array(entries, (last + 1, last + 1)).tocoo()
+    tails, heads = number.take(arcs.tails), number.take(arcs.heads)
+    kept = np.flatnonzero((tails != heads) & (tails != last) & (heads != 0))
+    return Arcs(tails.take(kept), heads.take(kept), arcs.capacities.take(kept), last + 1)
+
+
+def as_matrix(arcs: Arcs) -> sparse.coo_array:
+    entries = arcs.capacities, (arcs.tails, arcs.heads)
+    return sparse.csr_array(entries, (arcs.n_nodes, arcs.n_nodes)).tocoo()
 
 
 def prepare_igraph(matrix: sparse.coo_array) -> Build:

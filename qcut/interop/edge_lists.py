@@ -116,14 +116,16 @@ def _choose_columns(table: Table, columns: str | None) -> Sequence[str]:
 def _number_nodes(*ends: Column) -> tuple[list[int] | list[str], np.ndarray]:
     """The nodes' names, and the numbers of all the tails and then all the heads."""
     cells = [decoded(end.cells) for end in ends]
-    if not all(pa.types.is_integer(column.type) for column in cells):
-        cells = [tidy(column.cast(pa.large_string())) for column in cells]
+    if all(pa.types.is_integer(column.type) for column in cells):
+        cells = [column.cast(pa.int64()).combine_chunks() for column in cells]
+    else:
+        cells = [tidy(column.cast(pa.large_string()).combine_chunks()) for column in cells]
         for end, column in zip(ends, cells, strict=True):
             if pc.any(is_empty := pc.equal(column, "")).as_py():
                 raise end.error(is_empty, "names no node.")
-    both = pa.chunked_array([chunk for column in cells for chunk in column.chunks], cells[0].type)
+    both = pa.concat_arrays(cells)
     if pa.types.is_integer(both.type) or all_match(both, r"0|-?[1-9][0-9]{0,17}"):
         nodes, numbers = np.unique(both.cast(pa.int64()).to_numpy(), return_inverse=True)
         return nodes.tolist(), numbers
-    encoded = both.combine_chunks().dictionary_encode()
+    encoded = both.dictionary_encode()
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()

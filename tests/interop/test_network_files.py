@@ -94,6 +94,10 @@ def test_integer_names_are_sorted_and_two_columns_mean_unit_capacities(read):
     assert read("7 007 1\n").network.nodes == ("7", "007")
 
 
+def test_accents_match_however_they_are_composed(read):
+    assert read("a,Z\xfcrich,1\nZu\u0308rich,b,1\n").network.nodes == ("a", "Z\xfcrich", "b")
+
+
 def test_columns_can_be_named(read):
     text = "a,b,width,cost\nx,y,1,2\n"
     with pytest.raises(qcut.InputError, match="--columns"):
