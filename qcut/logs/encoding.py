@@ -52,7 +52,9 @@ def encode_points(parts: Sequence[NDArray[Any]], discretiser: Any) -> tuple[Stat
     needs_no_data = isinstance(discretiser, Grid | Cells)
     fitted = discretiser.fit(points(slice(first, first + 1 if needs_no_data else None)))
     # A stretch at a time, so that only the distinct cells are ever held as coordinates.
-    stretches = [slice(at, at + _POINTS_AT_ONCE) for at in range(first, len(codes), _POINTS_AT_ONCE)]
+    stretches = [
+        slice(at, at + _POINTS_AT_ONCE) for at in range(first, len(codes), _POINTS_AT_ONCE)
+    ]
     found, n_found = [], 0
     for rows in (rows for rows in stretches if present[rows].any()):
         distinct, numbers = number_rows(fitted.cells(points(rows)))

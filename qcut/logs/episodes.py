@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcut.errors import InputError
+from qcut.logs import vocabulary
 from qcut.logs.column import Column
 from qcut.logs.naming import group_keys
 from qcut.logs.options import Options
 from qcut.logs.ordering import Order, group_rows, is_sorted, restarts, sort_by_time
 from qcut.logs.roles import Roles
 from qcut.logs.times import Times, read_times
+from qcut.logs.vocabulary import key
 
 Fetch = Callable[[Sequence[str]], list[Column]]
 _SKIP = "leave such rows out with --skip-incomplete."
@@ -33,6 +35,11 @@ def find_episodes(
     order = Order(None, file_offsets)
     if roles["episode"]:
         order = _by_name(fetch(roles["episode"]), options, notes)
+        if n_shared := _count_shared(order, file_offsets):
+            notes.append(
+                f"Episodes that continue in another file: {n_shared:,}. If those only share a "
+                f"name, give --episode file,{','.join(roles['episode'])}."
+            )
     flags = {
         option: np.any([column.flags() for column in fetch(roles[option])], axis=0)
         for option in ("terminated", "end", "start")
@@ -54,7 +61,11 @@ def find_episodes(
         order = _split_at_flags(order, flags, named=bool(roles["episode"]))
     terminated = None
     if "terminated" in flags and len(order.offsets) > 1:
-        terminated = np.logical_or.reduceat(order.arrange(flags["terminated"]), order.offsets[:-1])
+        ended = flags["terminated"]
+        limited = any(key(name) in vocabulary.TRUNCATED for name in roles["end"])
+        if limited and key(roles["terminated"][0]) in vocabulary.DONE:
+            ended = ended & ~flags["end"]  # `done` is also set at a time limit.
+        terminated = np.logical_or.reduceat(order.arrange(ended), order.offsets[:-1])
     return Episodes(order, terminated, time)
 
 
@@ -67,6 +78,16 @@ def _by_name(columns: list[Column], options: Options, notes: list[str]) -> Order
         raise column.error(group_keys([column])[1], f"names no episode. Fill it in, or {_SKIP}")
     notes.append(f"Rows left out for lack of an episode: {unnamed.sum():,}.")
     return group_rows(keys).without(unnamed)
+
+
+def _count_shared(order: Order, file_offsets: NDArray[np.int64]) -> int:
+    if len(file_offsets) <= 2:
+        return 0
+    ends = np.stack([order.offsets[:-1], order.offsets[1:] - 1])
+    first, last = np.searchsorted(
+        file_offsets, ends if order.rows is None else order.rows[ends], "right"
+    )
+    return int(np.count_nonzero(first != last))
 
 
 def _by_time(
@@ -83,6 +104,8 @@ def _by_time(
         order, readings = _mend(order, readings, fetch(names)[0], options, notes)
         complete = {names: readings}
     everything = [times for readings in complete.values() for times in readings]
+    for times in everything:
+        _refuse_midnight(order, times)
     counters = (times for times in everything if times.ticks_per_second is None)
     again = next(filter(len, (restarts(order, times.values) for times in counters)), None)
     if again is not None:
@@ -95,6 +118,19 @@ def _by_time(
         ):
             return _split_at_gaps(ordered, readings, options), names
     raise _undecided(everything, "order of the rows")
+
+
+def _refuse_midnight(order: Order, times: Times) -> None:
+    """Sorting times of day would turn an episode that runs past midnight inside out."""
+    day = 86_400 * (times.ticks_per_second or 0)
+    if not day or not 0 <= times.values.min() <= times.values.max() < day:
+        return
+    steps = np.delete(np.diff(order.arrange(times.values)), order.offsets[1:-1] - 1)
+    if (steps < 0).any() and steps[steps < 0].max() < -day / 2:
+        raise InputError(
+            f"The times of day ({times.option}) seem to run past midnight. Add the date, as in "
+            "--time date,time, or keep the rows' order with --time none."
+        )
 
 
 def _mend(

@@ -50,6 +50,8 @@ def meaning(name: Hashable) -> Hashable:
     if isinstance(name, str) and name[:1] == "(" and name[-1:] == ")" and name.count("(") == 1:
         parts = tuple(meaning(part.strip()) for part in name[1:-1].split(","))
         return name if any(isinstance(part, str) for part in parts) else parts
+    if name in ("True", "False"):
+        return name == "True"
     if isinstance(name, str) and len(name) <= _LONGEST_NUMBER and name[-1:].isdigit():
         try:
             number = float(name) if "." in name or "e" in name else int(name)

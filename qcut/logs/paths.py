@@ -20,7 +20,7 @@ _PRINTED_LIST = r"^\s*\[.*\]\s*$"
 
 def unfolded(table: Table, options: Options) -> Table:
     """The table itself, unless its rows are paths."""
-    if options.layout == "rows" or "state" in table.defaults:
+    if (options.layout == "rows" and "path" not in table.defaults) or "state" in table.defaults:
         return table
     if options.path is not None:
         names = resolve(table, "path", options.path)
@@ -74,7 +74,10 @@ def _find_separator(text: pa.ChunkedArray) -> str | None:
 
 
 def _split(text: pa.ChunkedArray, separator: str | None) -> pa.ChunkedArray:
-    if pc.all(pc.match_substring_regex(text, _PRINTED_LIST)).as_py():
+    if pc.any(pc.match_substring_regex(text[:1000], r"^\s*\[\s*[(\[]")).as_py():  # Of points.
+        text = pc.replace_substring_regex(text, r"^\s*\[|\]\s*$", "")
+        text, separator = pc.replace_substring_regex(text, r"([)\]])\s*,", "\\1\x1f"), "\x1f"
+    elif pc.all(pc.match_substring_regex(text, _PRINTED_LIST)).as_py():
         separator = separator or _find_separator(text) or ","
         quotes = r"""^\s*\[\s*['"]?|['"]?\s*\]\s*$"""
         text = pc.replace_substring_regex(text, quotes, "")

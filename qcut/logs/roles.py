@@ -95,11 +95,16 @@ def _could_name_episodes(table: Table, name: str) -> bool:
     cells = decoded(table.sample[name])
     if key(name) in vocabulary.OTHERS["action"] | vocabulary.OTHERS["reward"]:
         return False
+    plain = is_text(cells.type) or is_number(cells.type) or pa.types.is_binary(cells.type)
+    return plain and not _has_fractions(cells)
+
+
+def _has_fractions(cells: pa.ChunkedArray) -> bool:
+    cells = decoded(cells)
     if pa.types.is_floating(cells.type):
-        return bool(pc.all(pc.equal(cells, pc.floor(cells))).as_py())
-    if is_text(cells.type):
-        return not mostly(without_placeholders(cells), r"[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?")
-    return bool(pa.types.is_integer(cells.type) or pa.types.is_binary(cells.type))
+        return bool(pc.any(pc.greater(cells, pc.floor(cells))).as_py())
+    fraction = r"[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?"
+    return is_text(cells.type) and mostly(without_placeholders(cells), fraction, share=0.3)
 
 
 class _Chooser:
@@ -155,24 +160,28 @@ class _Chooser:
 
         components = tuple(self.free(filter(_COMPONENT.fullmatch, self.keys.values())))
         firsts = singles(frozenset(self.keys[n] for n in self.keys if self._other_end(n)))
+        geographic = points(vocabulary.GEOGRAPHIC)
+        if named := singles(vocabulary.STATE[0]):
+            return named
+        if named := singles(vocabulary.STATE[1]):
+            return named + geographic  # Beside a track, `state` or `activity` may be a remark.
+        if len(components) > 1:
+            return [components]
+        others = singles(vocabulary.OTHER_STATE[0]) + firsts
+        others += geographic or points(vocabulary.PLANAR)
+        only_column = [(name,) for name in self.keys if len(self.keys) == 1]
         return (
-            singles(vocabulary.STATE[0])
-            or (named := singles(vocabulary.STATE[1])) + points(vocabulary.GEOGRAPHIC) * bool(named)
-            or [components] * (len(components) > 1)
-            or firsts * (len(firsts) == 1)
-            or singles(vocabulary.OTHER_STATE[0])
-            + (points(vocabulary.GEOGRAPHIC) or points(vocabulary.PLANAR))
-            or firsts
-            or singles(vocabulary.OTHER_STATE[1])
+            others or singles(vocabulary.OTHER_STATE[1]) or only_column * (not self.table.textual)
         )
 
-    def _other_end(self, name: str) -> list[str]:
-        """`to` for `from`, `target_id` for `source_id`, and so on."""
+    def _other_end(self, name: str, ends: Iterable[tuple[str, str]] = vocabulary.ENDS) -> list[str]:
+        """`to` for `from`, `target_id` for `source_id`, and so on, but not for dates."""
         own = self.keys.get(name, "")
-        starting = (b + own.removeprefix(a) for a, b in vocabulary.ENDS if own.startswith(a))
-        ending = (own.removesuffix(a) + b for a, b in vocabulary.ENDS if own.endswith(a))
+        starting = (b + own.removeprefix(a) for a, b in ends if own.startswith(a))
+        ending = (own.removesuffix(a) + b for a, b in ends if own.endswith(a))
         wanted = [*starting, *ending]
-        return self.free(wanted) if wanted else []
+        found = self.free(wanted) if wanted else []
+        return [other for other in found if not holds_dates(self.table.sample[other])]
 
     def successors(self, state: tuple[str, ...]) -> tuple[str, ...]:
         """The columns that hold the next state, if there is one for each of the state's."""
@@ -181,7 +190,8 @@ class _Chooser:
             stem, bracket, subscript = (name, "", "") if name in self.keys else name.partition("[")
             own = key(stem)
             forms = [f"next{own}", f"{own}next", f"new{own}", f"{own}prime"]
-            alike = self.free(forms) or self._other_end(stem)
+            forms += [f"{own}2"] if own in ("s", "obs") else []
+            alike = self.free(forms) or self._other_end(stem, [*vocabulary.ENDS, ("start", "end")])
             if not alike:
                 return ()
             found.append(self.only("next_state", [(n,) for n in alike])[0] + bracket + subscript)
@@ -219,13 +229,18 @@ class _Chooser:
             return mostly(without_placeholders(cells), rf"{NUMBER}|\PL*\pN\PL*")
         return is_number(cells.type)
 
+    def _counts(self, name: str) -> bool:
+        """In an animal's track, a `step` with fractions is a length."""
+        cells = self.table.sample[name]
+        return self._numeric(name) and (self.keys[name] != "step" or not _has_fractions(cells))
+
     def times(self) -> list[tuple[str, ...]]:
         sample = self.table.sample
         named = self.free(vocabulary.CLOCK_TIME)
         counters = [
             name
             for name in self.free(vocabulary.COUNTER)
-            if self._numeric(name) or holds_dates(sample[name]) or holds_clocks(sample[name])
+            if self._counts(name) or holds_dates(sample[name]) or holds_clocks(sample[name])
         ]
         if not named and not counters:
             unused = self.free(self.keys.values())

@@ -9,7 +9,7 @@ _UNIT = re.compile(r"(?<=\w)\s*(\([^()]*\)|\[[^\[\]]*\]|/(m|cm|mm|km|px|s|ms|deg
 def key(name: str) -> str:
     """What is compared of a name: `Case ID` and `case_id` have one key, as have `x/m` and `X`."""
     name = _UNIT.sub("", unicodedata.normalize("NFKC", name).casefold().strip())
-    return re.sub(r"[\W_]", "", name)
+    return re.sub(r"[\W_]", "", re.sub("'$", "prime", name))
 
 
 def _keys(names: str, *endings: str) -> frozenset[str]:
@@ -36,11 +36,11 @@ STATE = (
     _keys("state states obs observation observations activity dtraj", "id", "name"),
 )
 OTHER_STATE = (
-    _keys(
-        "event page url screen location node place room zone cell site station item",
-        *("id", "name", "type", "path", "url"),
-    ),
-    _keys("s status stage task label action path pos position venue_id product_id step"),
+    _keys("event page url screen location node place room zone cell site station", "name", "type")
+    | _keys("page_id page_path page_url screen_id location_id node_id place_id room_id zone_id")
+    | _keys("cell_id site_id station_id"),
+    _keys("s status stage task label action path pos position step item item_id product_id")
+    | _keys("venue_id event_id"),
 )
 GEOGRAPHIC = (
     (_keys("lon long lng longitude location-long"), _keys("lat latitude location-lat")),
@@ -68,15 +68,14 @@ OTHERS = {
     "action": _keys("action actions act acts"),
     "reward": _keys("reward rewards rew rews"),
 }
+DONE = _keys("done dones is_done")
+TRUNCATED = _keys("truncated truncation truncations timeout timeouts TimeLimit.truncated")
 FLAGS = {
     "terminated": (
         _keys("terminated terminal terminals termination terminations is_terminal"),
-        _keys("done dones is_done"),
+        DONE,
     ),
-    "end": (
-        _keys("truncated truncation truncations timeout timeouts done dones is_done")
-        | _keys("end last is_end is_last episode_end episode_ends"),
-    ),
+    "end": (TRUNCATED | DONE | _keys("end last is_end is_last episode_end episode_ends"),),
     "start": (
         _keys("start first is_start is_first episode_start episode_starts new_episode reset"),
     ),

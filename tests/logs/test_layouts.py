@@ -98,6 +98,11 @@ def test_a_flag_may_stand_before_the_final_state_or_in_every_row(read):
         assert (list(log.episodes()), log.terminated.tolist()) == ([[0, 1, 2]], [True])
 
 
+def test_done_at_a_time_limit_is_not_terminal(read):
+    log = read("state,done,truncated\na,0,0\nb,1,1\nc,0,0\nd,1,0\n")
+    assert log.terminated.tolist() == [False, True]
+
+
 def test_a_column_called_terminal_need_not_be_a_flag(read):
     assert read("id,state,terminal\n1,a,T2\n1,b,T5\n").terminated is None
 
@@ -184,3 +189,23 @@ def test_whole_numbers_can_be_continuous_too(read):
 def test_a_lost_fix_breaks_a_track(read):
     log = read("id,lon,lat\n1,0.1,0.1\n1,NA,NA\n1,1.1,0.1\n", cell=1)
     assert (log.n_states, log.n_transitions, log.source.n_empty_states) == (2, 0, 1)
+
+
+def test_columns_of_an_animal_track_are_not_mistaken(episodes):
+    content = "event-id,animal,step,lon,lat\n1,A,5.5,0.1,0.1\n2,A,1.4,1.1,0.1\n"
+    assert episodes(content, cell=1) == [[(0.5, 0.5), (1.5, 0.5)]]
+
+
+def test_printed_paths_of_points(episodes):
+    content = 'id,path\n1,"[(0, 0), (0, 1)]"\n2,[]\n3,"[[1,1]]"\n'
+    assert episodes(content) == [[(0, 0), (0, 1)], [(1, 1)]]
+
+
+@pytest.mark.parametrize("header", ["s,s'", "s,s2", "start_station,end_station"])
+def test_the_next_state_is_recognised(episodes, header):
+    assert episodes(f"{header}\n1,2\n5,6\n", state=header.split(",")[0]) == [[1, 2], [5, 6]]
+
+
+def test_lists_are_rows_if_columns_are_named():
+    log = qcut.read_log([(1, "a"), (1, "b"), (2, "a")], episode=0, state=1)
+    assert list(log.episodes()) == [["a", "b"], ["a"]]

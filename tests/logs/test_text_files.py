@@ -209,6 +209,7 @@ def test_files_are_matched_by_column_name(tmp_path):
     for source in (tmp_path, tmp_path / "*.csv"):
         log = qcut.read_log(source)
         assert list(log.episodes()) == [["5", "6", "c"], ["7"]]
+    assert "continue in another file: 1" in log.source.notes[0]
     assert log.source.rows()["note"].to_pylist() == ["x", "y", None, None]
     assert qcut.read_log(tmp_path, episode="file,episode").n_episodes == 3
     with pytest.raises(InputError, match=r"part-10\.csv has no column 'note'"):

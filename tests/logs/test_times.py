@@ -100,6 +100,7 @@ def test_day_or_month_first_is_asked_only_if_it_matters(episodes):
         (["2024-02-28", "2024-02-30"], "line 3.*does not fit"),
         (["2024-01-01 10:00+02:00", "2024-01-01 09:00"], "line 3.*no UTC offset"),
         (["morning", "noon"], "--time none"),
+        (["23:58", "23:59", "00:01"], "past midnight"),
         (["999", "1,000"], "--decimal"),
         (["2", "", "1"], "line 3.*--skip-incomplete"),
     ],

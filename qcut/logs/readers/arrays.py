@@ -23,6 +23,7 @@ _PER_STEP = frozenset().union(
     *(names for tiers in vocabulary.FLAGS.values() for names in tiers),
 )
 _WIDEST_WHOLE_POINT = 4
+_BATCH_NOTE = "The first axis was read as episodes. If it runs over visits, give --layout rows."
 _SAMPLE_VALUES = 1 << 20
 
 
@@ -32,13 +33,18 @@ def from_array(name: str, format: str, array: NDArray[Any], options: Options) ->
         return _Columns(name, format, {field: array[field] for field in array.dtype.names})
     if array.ndim == 0 or array.size == 0:
         raise InputError(f"{name} is empty.")
-    if array.ndim > 2 or (array.ndim == 2 and _rows_are_paths(array, options)):
-        return from_episodes(name, format, _without_padding(array), options)
+    if (array.ndim > 2 and options.layout != "rows") or (
+        array.ndim == 2 and _rows_are_paths(array, options)
+    ):
+        table = from_episodes(name, format, _without_padding(array), options)
+        table.notes.append(_BATCH_NOTE)
+        return table
     table = _Columns(name, format, _components(array, options))
     table.defaults = {"time": ()}
     if options.episode is None:
         table.defaults |= {"episode": (), "state": tuple(table.names)}
-        table.notes.append("The array was read as one episode, with a visit in each row.")
+        hint = " If each row is an episode, give --layout paths." * (array.ndim > 1)
+        table.notes.append("The array was read as one episode, with a visit in each row." + hint)
     return table
 
 
@@ -75,7 +81,9 @@ def from_arrays(name: str, format: str, arrays: Mapping[str, Any], options: Opti
         steps = (length, length - 1)
         batch = {label: np.asarray(a) for label, a in arrays.items() if a.shape[1:2] in zip(steps)}
         rows = ({label: array[n] for label, array in batch.items()} for n in range(n_episodes))
-        return _Episodes([_Columns(name, format, columns) for columns in rows])
+        table = _Episodes([_Columns(name, format, columns) for columns in rows])
+        table.notes.append(_BATCH_NOTE)
+        return table
     return _Columns(name, format, arrays)
 
 

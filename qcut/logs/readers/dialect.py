@@ -108,16 +108,15 @@ def find_dialect(lines: list[str], options: Options) -> Dialect:
     return best._replace(lists_paths=(asked or arrows) and not named and options.path is None)
 
 
-def _merit(dialect: Dialect) -> tuple[bool, int, bool, float]:
-    header = dialect.header
-    regular = header.regularity > 0.5
-    # Names and dates hold spaces, so spaces separate fields only where nothing else does.
-    marked = dialect.separator not in (" ", _ONE_COLUMN)
-    if dialect.separator == _ONE_COLUMN and not header.known:
-        return False, 0, False, 0.5
+def _merit(dialect: Dialect) -> tuple[bool, bool, int, float]:
+    """Names and dates hold spaces, so spaces need better evidence than the other separators."""
+    known, regularity = dialect.header.known, dialect.header.regularity
+    if dialect.separator == _ONE_COLUMN:
+        return False, False, known, 0.5
+    marked = dialect.separator != " "
     return (
-        regular and marked and header.known > 0,
-        header.known,
-        regular and marked,
-        header.regularity,
+        known > 0 and (marked or regularity > 0.9),
+        marked and regularity > 0.5,
+        known,
+        regularity,
     )

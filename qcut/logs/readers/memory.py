@@ -56,11 +56,15 @@ def from_items(name: str, items: list[Any] | Mapping[Any, Any], options: Options
         return arrays.from_episodes(name, "arrays", items, options)
     elif all(isinstance(item, list | tuple | range | np.ndarray) for item in items):
         _check_depth(name, items)
+        if (options.layout == "rows" or options.episode is not None) and len(
+            set(map(len, items))
+        ) == 1:
+            return from_items(name, dict(enumerate(map(list, zip(*items, strict=True)))), options)
         table = Table(name, "lists", pa.table({"state": from_objects(list(map(list, items)))}))
         table.defaults = {"path": ("state",)}
         return table
     else:
-        raise InputError(f"{name} must hold only records, or only lists of states.")
+        raise InputError(f"{name} must hold only records, or only episodes, as in [[1, 2], [3]].")
     for cells in columns.values():
         _check_depth(name, cells)
     content = pa.table([from_objects(cells) for cells in columns.values()], distinct_names(columns))
@@ -81,6 +85,8 @@ class _PandasFrame(Table):
 
     def __init__(self, frame: Any) -> None:
         super().__init__("the frame", "frame")
+        if frame.index.dtype.kind == "M" and frame.index.name is None:
+            frame = frame.rename_axis("timestamp")
         levels = [name for name in frame.index.names if name is not None and name not in frame]
         self._frame = frame.reset_index(levels) if levels else frame
         self.names = distinct_names(self._frame.columns)
