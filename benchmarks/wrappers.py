@@ -66,6 +66,7 @@ def overheads() -> Iterator[list[object]]:
     segmentation = qcut.Segmentation.from_labels(graph, states // EPISODE, "given")
 
     def online(env, schedule):
+        """As it is after a refit, which `fitting` times apart."""
         env = rl.OnlineShaping(env, 0.99, schedule=schedule)
         env._listener.shaper.potential = potential
         env._listener.tracker.use(segmentation)
@@ -97,9 +98,9 @@ def walk_log(n_states: int, slip: float, steps_per_state: int, steps: int = 100)
     for now, chosen in enumerate(actions):
         taken = np.where(rng.random(n_walks) < slip, rng.integers(4, size=n_walks), chosen)
         visits[now + 1] = moves[visits[now], taken]
-    visits[-1, :100] = goal  # The first hundred walks, replaced below, end at the goal.
-    visits[:-1, :100] = moves[goal].min()
-    ends = visits[-1] == goal
+    ends = (visits[-1] == goal) | (np.arange(n_walks) == 0)
+    visits[:, 0] = moves[goal].min()  # One walk waits beside the goal, so that some end there.
+    visits[-1, 0] = goal
     rewards = np.zeros((n_walks, steps))
     rewards[ends, -1] = 1.0
     return qcut.Log.from_episodes(visits.T, actions.T, rewards, ends)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,15 +29,16 @@ class Potential:
     gamma: float
 
     def __call__(self, state: Any) -> float:
-        number = self.states.number(state)
-        return self.values.item(number) if number >= 0 else self.unseen
+        return self._by_number.item(self.states.number(state))
 
     def batch(self, states: Iterable[Any]) -> NDArray[np.float64]:
         """The potential of each of several states."""
-        numbers = self.states.numbers(states)
-        if len(self.values) == 0:
-            return np.full(len(numbers), self.unseen)
-        return np.where(numbers >= 0, self.values[numbers], self.unseen)
+        return self._by_number.take(self.states.numbers(states))
+
+    @cached_property
+    def _by_number(self) -> NDArray[np.float64]:
+        """An unseen state is numbered -1, and so reads the extra entry at the end."""
+        return np.append(self.values, float(self.unseen))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `rl.load_potential` opens, in this and any later release."""

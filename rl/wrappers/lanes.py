@@ -81,7 +81,7 @@ class ManyLanes:
         return np.fromiter(map(function, state), np.float64, len(state))
 
     def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
-        return table[states.numbers(state)]
+        return table.take(states.numbers(state))
 
     def join(self, entries: list[Any]) -> Any:
         return concatenate(entries)

@@ -52,22 +52,23 @@ class VecEnvAdapter(VecEnvWrapper):
     def step_wait(self) -> tuple[Any, Any, Any, list[Notes]]:
         observations, rewards, dones, infos = self.venv.step_wait()
         (ended,) = dones.nonzero()
-        truncated = np.zeros(self.num_envs, bool)
-        truncated[ended] = [infos[lane].get("TimeLimit.truncated", False) for lane in ended]
+        terminated, truncated = dones.copy(), np.zeros(self.num_envs, bool)
+        for lane in ended.tolist():
+            if infos[lane].get("TimeLimit.truncated"):
+                terminated[lane], truncated[lane] = False, True
         raw_rewards = [info[RAW_REWARD] for info in infos] if SHAPED_RETURN in infos[0] else rewards
         bonus, notes = self._listener.advance(
             self._all,
             self._taken,
             self._reached(observations, ended, infos),
             np.array(raw_rewards, np.float64),
-            dones & ~truncated,
+            terminated,
             truncated,
         )
         if bonus is not None:
-            rewards = (rewards + bonus).astype(np.result_type(rewards, np.float32))
+            rewards = (rewards + bonus).astype(np.promote_types(rewards.dtype, np.float32))
         if len(ended):
             self._begin(ended, observations)
-        infos = [dict(info) for info in infos]
         for name, values in notes.items():
             for info, value in zip(infos, values.tolist(), strict=True):
                 info[name] = value

@@ -38,7 +38,7 @@ class VectorAdapter(VectorWrapper):
                 f'{env} does not say when it resets. Set its metadata["autoreset_mode"] to a '
                 "gymnasium.vector.AutoresetMode."
             )
-        # Before Gymnasium 1.4, vector environments of one class share a metadata dictionary.
+        # In Gymnasium 1.1, vector environments of one task overwrite each other's metadata.
         mode = getattr(env.unwrapped, "autoreset_mode", env.metadata["autoreset_mode"])
         self._mode = AutoresetMode(mode)
         self._lanes = ManyLanes(env.num_envs)
