@@ -22,7 +22,7 @@ def as_numbers(values: Any, describe: Callable[[int], str]) -> np.ndarray:
         array = np.array(values, dtype=object)
     if array.ndim != 1:
         raise InputError(f"Expected one number for each arc, not an array of shape {array.shape}.")
-    if np.ma.is_masked(values):
+    if hasattr(values, "mask") and np.ma.is_masked(values):
         raise InputError(f"{describe(int(np.ma.getmaskarray(values).argmax()))} is masked.")
     if not len(array) or np.can_cast(array.dtype, np.int64):
         return array.astype(np.int64, copy=False)
@@ -42,7 +42,7 @@ def as_capacities(values: ArrayLike, describe: Callable[[int], str]) -> np.ndarr
     with np.errstate(invalid="ignore", over="ignore"):
         capacities = as_numbers(values, describe)
         valid = capacities >= 0
-    if not valid.all():
+    if np.count_nonzero(valid) < len(valid):
         arc = int(valid.argmin())
         raise InputError(f"{describe(arc)} is {capacities[arc]}, but must be zero or more.")
     return capacities

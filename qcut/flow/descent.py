@@ -6,8 +6,8 @@ is carved into a slope, so that more can follow without a search. A search that 
 has proved all its nodes dead: excess behind a full door costs one visit to its room, where
 preflow-push would lift the room a step at a time.
 
-On transition graphs a round or two is usually the whole solve. Nothing bounds the number of
-rounds, so after a few another solver takes over from the flow found so far.
+On transition graphs this is usually the whole solve. It has no good bound of its own, so it runs
+on a budget, and then another solver takes over from the flow found so far.
 """
 
 from typing import NamedTuple

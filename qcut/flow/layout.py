@@ -23,20 +23,21 @@ def lay_out(
     n_nodes: int, tails: np.ndarray, heads: np.ndarray, capacities: np.ndarray, directed: bool
 ) -> Layout:
     """Takes linear time. Self-loops are dropped. Parallel arcs stay apart: a sum might round."""
-    edges = np.empty((len(tails), 4), np.int32)
-    ends, entries = np.zeros(n_nodes, np.uint32), np.empty((len(tails), 2), np.uint32)
+    # Few large blocks, because NumPy asks for huge pages for those, and faults cost more than sorts.
+    n_arcs = len(tails)
+    scratch = np.empty((3 * n_arcs, 2), np.uint32)
+    entries, edges = scratch[:n_arcs], scratch[n_arcs:].view(np.int32).reshape(-1, 4)
+    ends = np.zeros(n_nodes, np.uint32)
     _sort_by_lower_end(tails, heads, ends, entries)
     n_edges = _pair_up(ends, entries, directed, np.zeros(n_nodes, np.uint32), edges)
-    del entries
     first = np.empty(n_nodes + 1, np.uint32)
-    head, mate = np.empty((2, 2 * n_edges), np.uint32)
-    origin = np.empty(2 * n_edges, np.int32)
+    block = np.empty((5, 2 * n_edges), np.uint32)
+    head, mate, origin = block[2], block[3], block[4].view(np.int32)
     _place_edges(edges[:n_edges], first, head, mate, origin)
-    del edges
     if capacities.dtype == object:
         capacity = np.where(origin < 0, 0, capacities[origin])
     else:
-        capacity = np.empty(len(origin), capacities.dtype)
+        capacity = block[:2].ravel().view(capacities.dtype)
         _gather(capacities.view(np.int64), origin, capacity.view(np.int64))
     n_one_way = 2 * n_edges - len(tails) if directed else 0
     return Layout(first, head, mate, capacity, origin, 8 * n_one_way <= len(tails))

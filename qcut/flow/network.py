@@ -87,7 +87,7 @@ class Network:
             raise self._unknown(nodes, what)
         if isinstance(nodes, np.ndarray):
             if nodes.ndim == 1 and nodes.dtype.kind in "iu" and self.nodes == range(self.n_nodes):
-                if len(nodes) and not 0 <= nodes.min() <= nodes.max() < self.n_nodes:
+                if len(nodes) and not 0 <= _least(nodes) <= _most(nodes) < self.n_nodes:
                     raise self._unknown(nodes[(nodes < 0) | (nodes >= self.n_nodes)][0], what)
                 return nodes
             if nodes.dtype == bool and nodes.ndim == 1:
@@ -157,6 +157,14 @@ def assign_roles(network: Network, source: Any, sink: Any) -> np.ndarray:
     return roles
 
 
+def _least(numbers: np.ndarray) -> int:
+    return int(numbers[numbers.argmin()])  # on a short array, several times quicker than min
+
+
+def _most(numbers: np.ndarray) -> int:
+    return int(numbers[numbers.argmax()])
+
+
 def _as_node_numbers(values: ArrayLike, what: str) -> np.ndarray:
     array = np.asarray(values)
     if array.ndim != 1 or (len(array) and array.dtype.kind not in "iu"):
@@ -177,8 +185,8 @@ def _count_nodes(tails: np.ndarray, heads: np.ndarray, stated: int | None) -> in
         raise InputError(f"`n_nodes` must be an integer from 0 to {MAX_SIZE:,}, not {stated!r}.")
     limit, highest = MAX_SIZE if stated is None else int(stated), -1
     for ends in filter(len, (tails, heads)):
-        highest = max(highest, int(ends.max()))
-        if highest >= limit or ends.min() < 0:
+        highest = max(highest, _most(ends))
+        if highest >= limit or _least(ends) < 0:
             arc = np.argmax((ends < 0) | (ends >= limit))
             raise InputError(
                 f"Arc {arc} touches node {ends[arc]}, but nodes run from 0 to {limit - 1}."

@@ -22,6 +22,7 @@ from qcut.flow.residual import (
     Residual,
     fill_terminal_arcs,
     index,
+    note_ways_back,
     place_edges,
     send,
     start_search,
@@ -70,6 +71,7 @@ def source_side(
     )
     place_edges(tails, heads, forward, backward, graph.first, graph.head, graph.mate, graph.spare)
     fill_terminal_arcs(graph, roles)
+    note_ways_back(graph)
     unseen, scratch = np.empty(n_nodes, np.uint8), np.empty(N_ROWS * (n_nodes + 2), np.uint32)
     while run_round(graph, roles, unseen, scratch):
         pass

@@ -4,59 +4,54 @@ Nodes form trees, and only a root holds excess or a deficit. A tree with excess 
 nodes that share its root's label, for an arc down into another tree. It hangs itself from that arc
 and sends the excess all the way to the other root, splitting wherever an arc fills. Paths are thus
 remembered, where preflow-push would find them again. Labels never fall from a root to its leaves.
+
+It never searches backward, so it saves the time of keeping `has_way_back` up to date.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from qcut.flow.residual import DEAD, INNER, NONE, ONE, Index, Residual, index, send
+from qcut.flow.residual import DEAD, INNER, NONE, ONE, Index, Residual, add_flow, index
 from qcut.jit import step, tight_kernel
 
-N_ROWS = 11  # of scratch space, each two longer than the nodes
-_CHUNK = 2**21  # merges and relabels between chances to interrupt
+_CHUNK = 2**21  # steps between chances to interrupt
+
+# These are used together, so they share a cache line.
+_NODE = np.dtype(
+    [
+        ("current", index),  # the node's arcs before this one do not lead downhill
+        ("parent", index),
+        ("arc_up", index),
+        ("first_child", index),
+        ("previous", index),  # sibling
+        ("next", index),  # sibling; or for a root with excess, the next in its label's queue
+    ]
+)
 
 
-class _Forest(NamedTuple):
+class Forest(NamedTuple):
+    nodes: np.ndarray
     label: np.ndarray
-    current: np.ndarray  # a node's arcs before this one do not lead downhill
-    parent: np.ndarray
-    arc_up: np.ndarray
-    first_child: np.ndarray
-    unvisited: np.ndarray  # the next child to look at, in a walk of the tree
-    next: np.ndarray  # sibling; or for a root with excess, the next in its label's queue
-    previous: np.ndarray
-    first_root: np.ndarray  # for each label
+    first_root: np.ndarray  # for each label, a queue of the roots with excess
     last_root: np.ndarray
-    population: np.ndarray
+    population: np.ndarray  # for each label, how many nodes have it
 
 
-@step
-def _forest(rows: np.ndarray) -> _Forest:
-    return _Forest(
-        rows[0],
-        rows[1],
-        rows[2],
-        rows[3],
-        rows[4],
-        rows[5],
-        rows[6],
-        rows[7],
-        rows[8],
-        rows[9],
-        rows[10],
-    )
+def empty_forest(rows: np.ndarray) -> Forest:
+    """A forest in ten rows of scratch space, each two longer than the nodes."""
+    return Forest(rows[4:10].ravel().view(_NODE), *rows[:4])
 
 
 @tight_kernel
-def plant(graph: Residual, roles: np.ndarray, rows: np.ndarray) -> int:
+def plant(graph: Residual, roles: np.ndarray, forest: Forest) -> int:
     """Make each node a tree of its own. Return the highest label."""
-    forest = _forest(rows)
-    for node in range(len(forest.label)):
-        forest.parent[node] = forest.first_child[node] = forest.first_root[node] = NONE
-        forest.population[node] = 0
+    for level in range(len(forest.population)):
+        forest.first_root[level], forest.population[level] = NONE, 0
     for node in range(len(roles)):
-        forest.label[node], forest.current[node] = DEAD, graph.first[node]
+        links = forest.nodes[node]
+        links["current"], links["parent"], links["first_child"] = graph.first[node], NONE, NONE
+        forest.label[node] = DEAD
         if roles[node] == INNER:
             forest.label[node] = graph.excess[node] > 0
             forest.population[forest.label[node]] += 1
@@ -66,15 +61,15 @@ def plant(graph: Residual, roles: np.ndarray, rows: np.ndarray) -> int:
 
 
 @tight_kernel
-def grow(graph: Residual, rows: np.ndarray, highest: int) -> int:
+def grow(graph: Residual, forest: Forest, level: int) -> int:
     """Do a chunk of work. Return the label to go on from, or -1 once the solve is over."""
-    forest, level, work = _forest(rows), highest, 0
+    work = 0
     while level >= 0 and work < _CHUNK:
         root = forest.first_root[index(level)]
         if root == NONE:
             level -= 1
             continue
-        forest.first_root[index(level)] = forest.next[root]
+        forest.first_root[index(level)] = forest.nodes[root]["next"]
         if level > 0 and forest.population[index(level - 1)] == 0:
             _bury(forest, root)
             continue
@@ -84,68 +79,67 @@ def grow(graph: Residual, rows: np.ndarray, highest: int) -> int:
             _enqueue(forest, root)
             level += 1
         else:
-            _hang(graph, forest, node, forest.current[node])
+            _hang(graph, forest, node)
             work += _send_to_root(graph, forest, root)
     return level
 
 
 @step
-def _find_way_down(
-    graph: Residual, forest: _Forest, root: Index, level: Index
-) -> tuple[Index, int]:
+def _find_way_down(graph: Residual, forest: Forest, root: Index, level: Index) -> tuple[Index, int]:
     """Find a node whose current arc leads downhill, lifting those that have none, leaves first."""
-    node, n_lifted = root, 0
+    nodes, node, n_lifted = forest.nodes, root, 0
     while True:
-        arc, last = forest.current[node], graph.first[node + ONE]
+        arc, last = nodes[node]["current"], graph.first[node + ONE]
         while arc < last:
             if (graph.spare[arc] > 0) & (forest.label[graph.head[arc]] < level):
-                forest.current[node] = arc
+                nodes[node]["current"] = arc
                 return node, n_lifted
             arc = index(arc + ONE)
-        forest.current[node] = arc
-        child = forest.first_child[node]
+        nodes[node]["current"] = arc
+        child = nodes[node]["first_child"]
         while child == NONE or forest.label[child] != level:
             if child != NONE:
-                child = forest.next[child]
+                child = nodes[child]["next"]
                 continue
-            forest.label[node], forest.current[node] = level + ONE, graph.first[node]
+            forest.label[node], nodes[node]["current"] = level + ONE, graph.first[node]
             forest.population[level] -= 1
             forest.population[level + ONE] += 1
             n_lifted += 1
             if node == root:
                 return NONE, n_lifted
-            node, child = forest.parent[node], forest.next[node]
+            node, child = nodes[node]["parent"], nodes[node]["next"]
         node = child
 
 
 @step
-def _hang(graph: Residual, forest: _Forest, node: Index, arc: Index) -> None:
-    """Make a node the root of its tree, and a child of the arc's head."""
+def _hang(graph: Residual, forest: Forest, node: Index) -> None:
+    """Make a node the root of its tree, and then a child of its current arc's head."""
+    arc = forest.nodes[node]["current"]
     above = graph.head[arc]
-    while node != NONE:
-        old_parent, old_arc = forest.parent[node], forest.arc_up[node]
-        if old_parent != NONE:
-            _detach(forest, node)
-        _attach(forest, node, above, arc)
-        if old_parent != NONE:
-            arc = graph.mate[old_arc]
-        above, node = node, old_parent
+    while True:
+        old_parent, old_arc = forest.nodes[node]["parent"], forest.nodes[node]["arc_up"]
+        if old_parent == NONE:
+            break
+        _detach(forest.nodes, node)
+        _attach(forest.nodes, node, above, arc)
+        above, node, arc = node, old_parent, graph.mate[old_arc]
+    _attach(forest.nodes, node, above, arc)
 
 
 @step
-def _send_to_root(graph: Residual, forest: _Forest, node: Index) -> int:
+def _send_to_root(graph: Residual, forest: Forest, node: Index) -> int:
     """Send a node's excess up its tree, splitting off what cannot pass. Return the steps taken."""
     amount, n_steps = graph.excess[node], 0
     graph.excess[node] = 0
-    while forest.parent[node] != NONE:
-        above, arc = forest.parent[node], forest.arc_up[node]
+    while forest.nodes[node]["parent"] != NONE:
+        above, arc = forest.nodes[node]["parent"], forest.nodes[node]["arc_up"]
         if graph.spare[arc] < amount:
             graph.excess[node], amount = amount - graph.spare[arc], graph.spare[arc]
-            _detach(forest, node)
+            _detach(forest.nodes, node)
             _enqueue(forest, node)
             if amount == 0:
                 return n_steps
-        send(graph, arc, amount)
+        add_flow(graph, arc, amount)
         node, n_steps = above, n_steps + 1
     held = graph.excess[node]
     graph.excess[node] = held + amount
@@ -155,44 +149,45 @@ def _send_to_root(graph: Residual, forest: _Forest, node: Index) -> int:
 
 
 @step
-def _bury(forest: _Forest, root: Index) -> None:
+def _bury(forest: Forest, root: Index) -> None:
     """Mark as dead a tree that lies above a gap in the labels."""
-    node = root
+    nodes, node = forest.nodes, root
     while node != NONE:
-        child = forest.first_child[node]
+        child = nodes[node]["first_child"]
         if child != NONE:
-            forest.first_child[node], node = forest.next[child], child
+            nodes[node]["first_child"], node = nodes[child]["next"], child
         else:
             forest.population[forest.label[node]] -= 1
-            forest.label[node], node = DEAD, forest.parent[node]
+            forest.label[node], node = DEAD, nodes[node]["parent"]
 
 
 @step
-def _attach(forest: _Forest, node: Index, parent: Index, arc: Index) -> None:
-    sibling = forest.first_child[parent]
-    forest.parent[node], forest.arc_up[node], forest.first_child[parent] = parent, arc, node
-    forest.previous[node], forest.next[node] = NONE, sibling
+def _attach(nodes: np.ndarray, node: Index, parent: Index, arc: Index) -> None:
+    links, sibling = nodes[node], nodes[parent]["first_child"]
+    links["parent"], links["arc_up"], links["previous"], links["next"] = parent, arc, NONE, sibling
+    nodes[parent]["first_child"] = node
     if sibling != NONE:
-        forest.previous[sibling] = node
+        nodes[sibling]["previous"] = node
 
 
 @step
-def _detach(forest: _Forest, node: Index) -> None:
-    before, after = forest.previous[node], forest.next[node]
+def _detach(nodes: np.ndarray, node: Index) -> None:
+    before, after = nodes[node]["previous"], nodes[node]["next"]
     if before == NONE:
-        forest.first_child[forest.parent[node]] = after
+        nodes[nodes[node]["parent"]]["first_child"] = after
     else:
-        forest.next[before] = after
+        nodes[before]["next"] = after
     if after != NONE:
-        forest.previous[after] = before
-    forest.parent[node] = NONE
+        nodes[after]["previous"] = before
+    nodes[node]["parent"] = NONE
 
 
 @step
-def _enqueue(forest: _Forest, root: Index) -> None:
+def _enqueue(forest: Forest, root: Index) -> None:
+    """First in, first out: a stack is up to ten times slower."""
     level = forest.label[root]
     if forest.first_root[level] == NONE:
         forest.first_root[level] = root
     else:
-        forest.next[forest.last_root[level]] = root
-    forest.last_root[level], forest.next[root] = root, NONE
+        forest.nodes[forest.last_root[level]]["next"] = root
+    forest.last_root[level], forest.nodes[root]["next"] = root, NONE

@@ -65,9 +65,7 @@ def place_edges(
 @step
 def fill_terminal_arcs(graph: Residual, roles: np.ndarray) -> None:
     """Start a solve on a graph whose `spare` holds the capacities."""
-    first, head, mate, spare, has_way_back, excess = graph
-    for arc in range(len(head)):
-        has_way_back[mate[arc]] = spare[arc] > 0
+    first, head, mate, spare, _, excess = graph
     for node in range(len(roles)):
         excess[node] = 0
     for node in range(len(roles)):
@@ -78,17 +76,27 @@ def fill_terminal_arcs(graph: Residual, roles: np.ndarray) -> None:
                     filled = index(arc) if roles[node] == SOURCE else mate[arc]
                     if roles[tip] == INNER:
                         excess[tip] += spare[filled] if roles[node] == SOURCE else -spare[filled]
-                    if spare[filled] > 0:
-                        send(graph, filled, spare[filled])
+                    add_flow(graph, filled, spare[filled])
+
+
+@step
+def note_ways_back(graph: Residual) -> None:
+    for arc in range(len(graph.mate)):
+        graph.has_way_back[graph.mate[arc]] = graph.spare[arc] > 0
+
+
+@step
+def add_flow(graph: Residual, arc: Index, amount: int) -> None:
+    """The caller accounts for the excess."""
+    graph.spare[arc] -= amount
+    graph.spare[graph.mate[arc]] += amount
 
 
 @step
 def send(graph: Residual, arc: Index, amount: int) -> None:
-    """Add a positive amount to an arc's flow. The caller accounts for the excess."""
-    back = graph.mate[arc]
-    graph.spare[arc] -= amount
-    graph.spare[back] += amount
-    graph.has_way_back[back] = graph.spare[arc] > 0
+    """Add a positive amount of flow, and keep `has_way_back` true."""
+    add_flow(graph, arc, amount)
+    graph.has_way_back[graph.mate[arc]] = graph.spare[arc] > 0
     graph.has_way_back[arc] = True
 
 

@@ -18,6 +18,7 @@ from qcut.flow.residual import (
     Residual,
     fill_terminal_arcs,
     index,
+    note_ways_back,
     start_search,
     visit_neighbours,
 )
@@ -47,16 +48,15 @@ def solve(layout: Layout, spare: np.ndarray, roles: np.ndarray, request: Request
     n_nodes = len(roles)
     flags, excess = np.empty(len(spare), np.uint8), np.empty(n_nodes, np.int64)
     graph = Residual(layout.first, layout.head, layout.mate, spare, flags, excess)
-    rows = np.empty((max(preflow.N_ROWS, pseudoflow.N_ROWS), n_nodes + 2), np.uint32)
+    rows = np.empty((preflow.N_ROWS, n_nodes + 2), np.uint32)
     work = _Workspace(graph, roles, np.empty(n_nodes, np.uint8), rows)
-    n_with_excess = _start(graph, roles)
-    suits_descent = layout.is_two_way or n_with_excess <= _FEW
-    solver = request.solver
-    if (solver == "descent" or (solver == "auto" and suits_descent)) and _descend(
-        work, layout.is_two_way, n_with_excess <= _FEW
-    ):
+    is_few = _start(graph, roles) <= _FEW
+    solver, is_two_way = request.solver, layout.is_two_way
+    has_head_start = solver == "descent" or (solver == "auto" and (is_two_way or is_few))
+    # Descent and preflow-push each end with one of the two searches already made.
+    if has_head_start and _descend(work, is_two_way, is_few):
         is_searched = not request.largest
-    elif solver in ("preflow", "descent") or (solver == "auto" and layout.is_two_way):
+    elif solver in ("preflow", "descent") or (solver == "auto" and is_two_way):
         _push_preflow(work)
         is_searched = request.largest
     else:
@@ -72,11 +72,13 @@ def solve(layout: Layout, spare: np.ndarray, roles: np.ndarray, request: Request
 
 
 def _descend(work: _Workspace, is_two_way: bool, is_few: bool) -> bool:
+    """Return whether descent solved it, within a budget that costs the next solver little."""
     graph, roles, unseen, rows = work
     height = np.empty(len(roles), np.int64)
     budget = (6 if is_two_way else 1) * len(roles) + 5000
     width = 8 * math.isqrt(len(roles)) + 100 if is_few else len(roles)
     is_first, outcome = True, descent.TOO_WIDE
+    _note_ways_back(graph)
     while outcome == descent.TOO_WIDE:
         outcome = descent.descend(graph, roles, unseen, height, rows, is_first, width, budget)
         is_first, width = False, width * 3 // 2
@@ -84,20 +86,22 @@ def _descend(work: _Workspace, is_two_way: bool, is_few: bool) -> bool:
 
 
 def _push_preflow(work: _Workspace) -> None:
+    _note_ways_back(work.graph)
     while preflow.run_round(work.graph, work.roles, work.unseen, work.rows.ravel()):
         pass
 
 
 def _grow_pseudoflow(work: _Workspace) -> None:
     """It is quickest from the side that has less to send."""
-    is_reversed = work.graph.excess.sum() > 0
+    graph, forest = work.graph, pseudoflow.empty_forest(work.rows)
+    is_reversed = graph.excess.sum() > 0
     if is_reversed:
-        _reverse(work.graph)
-    level = pseudoflow.plant(work.graph, work.roles, work.rows)
+        _reverse(graph)
+    level = pseudoflow.plant(graph, work.roles, forest)
     while level >= 0:
-        level = pseudoflow.grow(work.graph, work.rows, level)
+        level = pseudoflow.grow(graph, forest, level)
     if is_reversed:
-        _reverse(work.graph)
+        _reverse(graph)
 
 
 def _return_leftovers(work: _Workspace) -> None:
@@ -113,6 +117,9 @@ def _return_leftovers(work: _Workspace) -> None:
         _reverse(work.graph)
 
 
+_note_ways_back = tight_kernel(note_ways_back)
+
+
 @tight_kernel
 def _start(graph: Residual, roles: np.ndarray) -> int:
     """Fill the terminals' arcs, and count the nodes that this leaves with excess."""
@@ -126,12 +133,11 @@ def _start(graph: Residual, roles: np.ndarray) -> int:
 @tight_kernel
 def _reverse(graph: Residual) -> None:
     """Turn every arc round, and exchange excess with deficit."""
-    _, _, mate, spare, has_way_back, excess = graph
+    mate, spare, excess = graph.mate, graph.spare, graph.excess
     for arc in range(len(mate)):
         back = mate[arc]
         if arc < back:
             spare[arc], spare[back] = spare[back], spare[arc]
-            has_way_back[arc], has_way_back[back] = spare[back] > 0, spare[arc] > 0
     for node in range(len(excess)):
         excess[node] = -excess[node]
 
@@ -141,6 +147,8 @@ def _search(
     graph: Residual, roles: np.ndarray, unseen: np.ndarray, rows: np.ndarray, backward: bool
 ) -> None:
     """Visit all that excess can reach or, backward, all that can reach a deficit."""
+    if backward:
+        note_ways_back(graph)
     queue = rows[0]
     start, end = index(0), start_search(graph, roles, backward, unseen, queue)
     while start < end:

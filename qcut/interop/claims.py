@@ -72,7 +72,8 @@ def read_claim(
 def find_node(network: Network, name: Any) -> Any:
     """The node that a user's text or number stands for, or None."""
     text = unicodedata.normalize("NFC", str(name).strip())
-    number = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else None
+    whole = re.fullmatch(r"(-?[0-9]{1,18})(\.0*)?", text)
+    number = int(whole[1]) if whole else None
     return next((node for node in (text, number) if node in network), None)
 
 
