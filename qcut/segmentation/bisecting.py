@@ -37,8 +37,8 @@ def bisect(
     `chosen` is ascending, and its regions have two nodes or more. The sweep leaves at least
     `least_share` of the volume on each side, where it can.
     """
-    nodes = np.flatnonzero(np.isin(labels, chosen))
-    nodes = nodes[np.argsort(labels[nodes], kind="stable")].astype(np.uint32)
+    nodes = np.flatnonzero(np.isin(labels, chosen)).astype(np.uint32)
+    nodes = nodes[np.argsort(labels[nodes], kind="stable")]
     inside = extract(weights, nodes, labels)
     starts = np.append(np.searchsorted(labels[nodes], chosen), len(nodes))
     region = np.repeat(np.arange(len(chosen), dtype=np.uint32), np.diff(starts))

@@ -52,7 +52,7 @@ class Contacts(NamedTuple):
     scores: NDArray[np.float64]
     state: NDArray[np.integer]
     boundary: NDArray[np.integer]
-    state_crossings: NDArray[np.float64]
+    state_crossings: np.ndarray
     state_scores: NDArray[np.float64]
 
     def strongest_of_each_state(self) -> NDArray[np.intp]:

@@ -19,7 +19,7 @@ from qcut.segmentation.weights import VOLUME, Labels, Weights
 BAND_SHARE = 0.4
 """The most of a region's volume that a band may free: the rest anchors the region."""
 
-BAND_DEPTH = 24
+BAND_DEPTH = 12
 """The most volume that a band frees on each side, per unit of the boundary's capacity."""
 
 UNIT = 2.0**24

@@ -54,7 +54,8 @@ def extract(weights: Weights, nodes: NDArray[np.uint32], labels: Labels | None =
     places[:, 0] = 0 if labels is None else labels
     places[nodes, 1] = np.arange(len(nodes), dtype=np.uint32)
     first = np.zeros(len(nodes) + 1, np.uint32)
-    head, capacity, crossings = map(np.empty_like, weights[1:-1])
+    head = np.empty_like(weights.head)
+    capacity, crossings = np.empty_like(weights.capacity), np.empty_like(weights.crossings)
     totals = weights.totals.take(nodes, axis=0)
     _copy_inner_arcs(weights, nodes, places, Weights(first, head, capacity, crossings, totals))
     used = slice(first[-1])
@@ -96,7 +97,7 @@ def _gather_rims(
         if on_rim[node]:
             first[labels[node]] -= 1
             rim[first[labels[node]]] = node
-            n_arcs += np.int64(weights.first[node + 1]) - np.int64(weights.first[node])
+            n_arcs += weights.first[node + 1] - np.int64(weights.first[node])
     return n_arcs
 
 
@@ -147,5 +148,5 @@ def _join_within_regions(weights: Weights, labels: Labels, parent: np.ndarray) -
         for arc in range(weights.first[node], weights.first[node + 1]):
             other = weights.head[arc]
             if other < node and labels[other] == labels[node] and parent[other] != parent[node]:
-                union(parent, node, np.int64(other))
+                union(parent, node, other)
     number_sets(parent)

@@ -36,11 +36,16 @@ class Division:
             labels = (np.cumsum(used, dtype=np.uint32) - np.uint32(1))[labels]
         self.regions, self.width = contract(self.weights, labels, self.on_rim), width[used]
 
-    def part_pieces(self) -> None:
-        """Make a region of each connected piece. The old region's width goes to its main piece."""
+    def part_pieces(self) -> bool:
+        """Make a region of each connected piece, and say whether that changed anything.
+
+        An old region's width goes to its main piece.
+        """
         pieces = connected_pieces(self.weights, self.labels)
-        if pieces.max() >= len(self.width):
-            origin = np.empty(pieces.max() + 1, np.intp)
-            origin[pieces] = self.labels
-            main = 2 * np.bincount(pieces, self.weights.totals[:, VOLUME]) > self.volume[origin]
-            self.update(pieces, self.width[origin] * main)
+        if pieces.max() < len(self.width):
+            return False
+        origin = np.empty(pieces.max() + 1, np.intp)
+        origin[pieces] = self.labels
+        main = 2 * np.bincount(pieces, self.weights.totals[:, VOLUME]) > self.volume[origin]
+        self.update(pieces, self.width[origin] * main)
+        return True

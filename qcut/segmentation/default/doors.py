@@ -13,14 +13,14 @@ from qcut.jit import step, tight_kernel
 from qcut.segmentation.weights import NOVEL, SIZE, STEPS, VOLUME, Weights
 
 SMALL = 5
-"""Fewer states than this make no room, and a region only as a community in their own right."""
+"""Fewer states than this make no region, unless they are three or more and all adjacent."""
 
 BARRIER = 2.0
-"""A boundary whose edges have under 1 / BARRIER of the regions' traffic counts as that much less."""
+"""A boundary this many times quieter than the regions' own edges counts by its crossings."""
 
-KNIT = 4.0
-"""A region of n states that mixes at rate r is a community if n r^3 exceeds this. No room does:
-even in three dimensions, r falls as the cube root of n."""
+KNIT = 12.0
+"""A region of n states is a community if n r^3 exceeds this, where r is the share of its volume on
+its boundaries plus its rate of mixing. No room is one: even in 3D, r falls as the cube root of n."""
 
 WIDTH, OUTFLOW = 4, 5  # the columns that follow the totals in a table of regions
 
@@ -34,8 +34,8 @@ class DoorTest(NamedTuple):
     """The share of a region's width that unseen edges may add to a door, per unit of novelty."""
     lumpiness: float = 1.0
     """A further factor on the margin for doors, though not between communities."""
-    leak: float = 4.0
-    """How many widths may flow out of a region, in all. A square in open space leaks four."""
+    leak: float = 8.0
+    """One of the two regions must have boundaries of at most this many widths in all."""
 
 
 @step
@@ -82,12 +82,23 @@ def _mixing(region: np.ndarray) -> float:
 
 @step
 def _is_community(region: np.ndarray) -> bool:
-    return region[SIZE] * _mixing(region) ** 3 > KNIT
+    return region[SIZE] * (_mixing(region) + region[OUTFLOW] / region[VOLUME]) ** 3 > KNIT
 
 
 @step
 def _is_scrap(region: np.ndarray) -> bool:
-    return region[SIZE] < 3 or (region[SIZE] < SMALL and not _is_community(region))
+    return region[SIZE] < 3 or (region[SIZE] < SMALL and _mixing(region) < 1)
+
+
+def door_tests(weights: Weights, resolution: float) -> tuple[DoorTest, DoorTest]:
+    """The test that a likely door passes, and the harder one that a sure door does."""
+    usual = DoorTest()
+    likely = DoorTest(margin=usual.margin / resolution, leak=usual.leak * max(resolution, 1))
+    # The denser a graph is than a grid, the more its cuts vary with no wall to cause it.
+    volume = weights.totals[:, VOLUME]
+    squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
+    degree = float(volume.sum() ** 2 / squares / np.count_nonzero(volume))
+    return likely, likely._replace(noise=3.0, unseen=6.0, lumpiness=max(1.0, degree / 4))
 
 
 def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -44,9 +44,9 @@ def _join(
         for arc in range(first[region], first[region + 1]):
             toward[group[head[arc]], 0] += capacity[arc]
             toward[group[head[arc]], 1] += crossings[arc]
-        best, best_gain, best_cut = region, 0.0, 0.0
+        best, best_gain, best_cut = group[region], 0.0, 0.0
         for arc in range(first[region], first[region + 1]):
-            other = np.int64(group[head[arc]])
+            other = group[head[arc]]
             cut, crossed = toward[other, 0], toward[other, 1]
             toward[other, 0] = toward[other, 1] = 0
             gain = cut - repulsion * table[region, VOLUME] * table[other, VOLUME]

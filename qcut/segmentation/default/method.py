@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from qcut.segmentation.bisecting import bisect, breadth_first_order
 from qcut.segmentation.default.division import Division
-from qcut.segmentation.default.doors import DoorTest, standing_share
+from qcut.segmentation.default.doors import DoorTest, door_tests, standing_share
 from qcut.segmentation.default.merging import merge_round
 from qcut.segmentation.default.moving import move_states
 from qcut.segmentation.placing import place_boundaries
 from qcut.segmentation.regions import extract
 from qcut.segmentation.weights import VOLUME, Labels, Weights
 
-SURE_SHARE = 0.25
+SURE_SHARE = 0.2
 """The share of the boundaries, by capacity, that must be sure doors for the rest to be believed."""
 
 REOPEN = 1.5
@@ -38,8 +38,7 @@ def find_regions(weights: Weights, resolution: float) -> Labels:
         return np.arange(weights.n_nodes, dtype=np.uint32)
     order = breadth_first_order(weights)  # for the cache's sake
     division = Division(extract(weights, order))
-    likely = DoorTest(DoorTest().margin / resolution, leak=DoorTest().leak * max(resolution, 1))
-    sure = likely._replace(noise=3.0, unseen=6.0, lumpiness=_lumpiness(weights))
+    likely, sure = door_tests(weights, resolution)
 
     _grow(division, max(resolution, 1))
     division.part_pieces()
@@ -50,6 +49,8 @@ def find_regions(weights: Weights, resolution: float) -> Labels:
         _judge(division, likely)
     if standing_share(division.graph, division.width, sure) < SURE_SHARE:
         _judge(division, sure)
+    if division.part_pieces():  # placing a boundary can strand a few states
+        _judge(division, likely, placing=False)
 
     labels = np.empty_like(order)
     labels[order] = division.labels
@@ -99,11 +100,12 @@ def _cut(division: Division, chosen: NDArray[np.bool_], remeasure: bool) -> None
     division.update(labels, width)
 
 
-def _judge(division: Division, test: DoorTest) -> NDArray[np.bool_]:
+def _judge(division: Division, test: DoorTest, placing: bool = True) -> NDArray[np.bool_]:
     """Place and merge until every boundary stands. Says which regions were made by merging."""
     merged, changed = np.zeros(len(division.width), bool), np.ones(len(division.width), bool)
     while True:
-        _place(division, changed)
+        if placing:
+            _place(division, changed)
         group, width = merge_round(division.graph, division.width, 0.0, test)
         if len(width) == len(group):
             return merged
@@ -120,10 +122,3 @@ def _place(division: Division, changed: NDArray[np.bool_]) -> None:
     arcs = np.flatnonzero(main & (tail < head) & (changed[tail] | changed[head]))
     if place_boundaries(division.weights, division.regions, arcs, division.on_rim):
         division.update(division.labels, division.width)
-
-
-def _lumpiness(weights: Weights) -> float:
-    """States' mean degree over a grid's. The denser a graph, the more its cuts vary by chance."""
-    volume = weights.totals[:, VOLUME]
-    squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
-    return max(1.0, float(volume.sum() ** 2 / squares / np.count_nonzero(volume) / 4))

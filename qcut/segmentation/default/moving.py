@@ -7,12 +7,13 @@ from qcut.jit import tight_kernel
 from qcut.segmentation.weights import VOLUME, Labels, Weights
 
 PASSES = 4
+"""The most sweeps over the rims in one round. Later rounds carry on from there."""
 
 
 def move_states(
     weights: Weights,
     labels: Labels,
-    volume: NDArray[np.float64],
+    volume: np.ndarray,
     repulsion: float,
     on_rim: NDArray[np.bool_],
 ) -> None:
