@@ -185,7 +185,7 @@ def _log_of_steps(
 
 def _read_counts(column: Column) -> NDArray[Any]:
     counts = column.floats()
-    bad = ~(np.isfinite(counts) & (counts >= 0))
+    bad = ~((counts >= 0) & (counts < 2**48))
     if bad.any():
         raise column.error(bad, "is not a count. If the column holds none, give --count none.")
     return whole_if_possible(counts)

@@ -60,6 +60,8 @@ class Column:
         """The column itself, or the fields of a column of records, in the order of their names."""
         if not pa.types.is_struct(self.cells.type):
             return [self]
+        if self.cells.type.num_fields == 0:
+            return [self.holding(pa.nulls(len(self.cells)))]
         named = zip((field.name for field in self.cells.type), self.cells.flatten(), strict=True)
         ordered = sorted(named, key=lambda pair: pair[0])
         return [leaf for _, cells in ordered for leaf in self.holding(cells).fields()]

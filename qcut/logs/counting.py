@@ -34,7 +34,10 @@ def count_steps(
         matrix = csr_array((np.repeat(repeats, np.diff(offsets) - 1), ends), shape=shape)
         matrix.eliminate_zeros()
         return matrix
-    visits, offsets = np.require(visits, np.int32, "CW"), np.require(offsets, np.int64, "CW")
+    visits, offsets = (
+        np.ascontiguousarray(visits, np.int32),
+        np.ascontiguousarray(offsets, np.int64),
+    )
     if len(visits) and visits.view(np.uint32).max() >= n_states:
         raise ValueError("A visit is not the number of a state.")
     n_slots = min(max(_SLOTS_PER_STATE * n_states, _FEWEST_SLOTS), _MOST_SLOTS, len(visits))
@@ -47,7 +50,8 @@ def count_steps(
     pairs = taken >> bits << 32 | slots[taken, 0]
     pairs.sort()
     # Room for the worst case costs nothing until it is written to.
-    heads, counts = (np.empty(len(aside) + len(pairs), kind) for kind in (np.int32, np.int64))
+    heads = np.empty(len(aside) + len(pairs), np.int32)
+    counts = np.empty(len(heads), np.int64)
     row_ends = np.zeros(n_states + 1, np.int32)
     n_arcs = _gather(pairs, aside, slots, bits, heads, counts, row_ends)
     for array in (heads, counts):

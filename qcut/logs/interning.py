@@ -75,8 +75,9 @@ class Numbering:
         if needed > len(self._entries):
             self._entries = np.concatenate([self._entries[: self._end], np.empty(needed, U)])
         new_rows = np.empty(len(codes), np.int64)
-        table = self._slots, self._entries, self._seed, self._count, self._end
-        n_new, end = _look_up(*texts, *table, codes, new_rows)
+        n_new, end = _look_up(
+            *texts, self._slots, self._entries, self._seed, self._count, self._end, codes, new_rows
+        )
         self._count, self._end = self._count + n_new, int(end)
         return new_rows[:n_new]
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from qcut.errors import InputError
 from qcut.logs import vocabulary
@@ -15,6 +16,7 @@ from qcut.logs.table import Table, decoded, distinct_names, is_list, is_text, jo
 from qcut.logs.vocabulary import key
 
 _SEPARATORS = ("->", "=>", "\N{RIGHTWARDS ARROW}", ">", "\t", ";", "|", ",", " ")
+_BULKY = 200
 _PRINTED_LIST = r"^\s*\[.*\]\s*$"
 
 
@@ -127,7 +129,7 @@ class _Unfolded(Table):
         others = [name for name in rows.column_names if name not in path_names]
         along = {name: cells for name in others if (cells := self._along(rows[name])) is not None}
         repeated = [name for name in others if name not in along]
-        columns = [(name, decoded(rows[name]).take(self._parents)) for name in repeated]
+        columns = [(name, self._repeated(decoded(rows[name]))) for name in repeated]
         columns += [*along.items(), *own]
         names = distinct_names(name for name, _ in columns)
         super().__init__(folded.name, folded.format, pa.table([c for _, c in columns], names))
@@ -140,6 +142,11 @@ class _Unfolded(Table):
             whole_path = tuple(name for name in repeated if key(name) in keys)
             if whole_path:
                 self.defaults[option] = whole_path[:1] if option == "count" else ()
+
+    def _repeated(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Bulky cells stand only in a path's first row, or the table would grow with the square."""
+        bulky = cells.nbytes > _BULKY * len(cells)
+        return cells.take(pa.array(self._parents, mask=self._steps > 0 if bulky else None))
 
     def _along(self, lists: pa.ChunkedArray) -> pa.ChunkedArray | None:
         if not is_list(lists.type):
@@ -155,5 +162,5 @@ class _Unfolded(Table):
         return self._folded.place(int(self._parents[row]))
 
 
-def _starts(lengths: np.ndarray) -> np.ndarray:
+def _starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.cumsum(lengths) - lengths

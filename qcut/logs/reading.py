@@ -114,7 +114,7 @@ def opened(source: Any, options: Options) -> Iterator[Table]:
         yield unfolded(open_table(source, options), options)
     except MemoryError:
         raise
-    except (pa.ArrowException, UnicodeDecodeError) as error:
+    except (pa.ArrowException, UnicodeError) as error:
         raise InputError(f"The log could not be read: {error}") from error
 
 

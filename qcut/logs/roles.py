@@ -169,10 +169,8 @@ class _Chooser:
             return [components]
         others = singles(vocabulary.OTHER_STATE[0]) + firsts
         others += geographic or points(vocabulary.PLANAR)
-        only_column = [(name,) for name in self.keys if len(self.keys) == 1]
-        return (
-            others or singles(vocabulary.OTHER_STATE[1]) or only_column * (not self.table.textual)
-        )
+        only_column = [tuple(self.keys)] * (len(self.keys) == 1 and not self.table.textual)
+        return others or singles(vocabulary.OTHER_STATE[1]) or only_column
 
     def _other_end(self, name: str, ends: Iterable[tuple[str, str]] = vocabulary.ENDS) -> list[str]:
         """`to` for `from`, `target_id` for `source_id`, and so on, but not for dates."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +83,10 @@ def from_numpy(array: NDArray[Any]) -> pa.Array:
         array = np.char.decode(array, "utf-8", "backslashreplace")
     array = array.astype(array.dtype.newbyteorder("="), copy=False)
     flat = array.reshape(-1)
-    values = from_objects(flat.tolist()) if flat.dtype == object else pa.array(flat)
+    values = from_objects(flat.tolist()) if flat.dtype.kind in "OcV" else pa.array(flat)
     width = int(np.prod(array.shape[1:]))
+    if width == 0:
+        return pa.nulls(len(array))
     return values if width == 1 else pa.FixedSizeListArray.from_arrays(values, width)
 
 
@@ -94,28 +95,29 @@ def from_objects(values: Any) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
-        values = list(values)
-        tuples = [value for value in values if isinstance(value, tuple)]
-        if len({len(value) for value in tuples}) == 1:
-            return _records(values, len(tuples[0]))
-        return pa.array([_spelled(value) for value in values])
+        values = [None if _is_absent(value) else value for value in values]
+    present = [value for value in values if value is not None]
+    if all(isinstance(value, list) for value in present):
+        return pa.array([value and list(map(_spelled, value)) for value in values])
+    if all(isinstance(value, tuple) for value in present) and len(set(map(len, present))) == 1:
+        return _records(values, len(present[0]))
+    return pa.array(list(map(_spelled, values)))
 
 
-def _records(values: list[Any], width: int) -> pa.Array:
+def _records(tuples: list[Any], width: int) -> pa.Array:
     """Tuples whose parts differ in type. The fields' names sort as their positions do."""
-    absent = [not isinstance(value, tuple) for value in values]
-    if any(_spelled(value) is not None for value in compress(values, absent)):
-        return pa.array([_spelled(value) for value in values])
-    rows = [value if isinstance(value, tuple) else (None,) * width for value in values]
+    rows = [row or (None,) * width for row in tuples]
     fields = [from_objects(part) for part in zip(*rows, strict=True)]
     names = [str(place).zfill(len(str(width - 1))) for place in range(width)]
-    return pa.StructArray.from_arrays(fields, names, mask=pa.array(absent))
+    return pa.StructArray.from_arrays(fields, names, mask=pa.array([row is None for row in tuples]))
 
 
-def _spelled(value: Any) -> str | list[Any] | None:
-    if isinstance(value, list):
-        return [None if part is None else str(part) for part in value]
-    return None if value is None or (isinstance(value, float) and value != value) else str(value)
+def _is_absent(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def _spelled(value: Any) -> str | None:
+    return None if _is_absent(value) else str(value)
 
 
 def is_text(kind: pa.DataType) -> bool:

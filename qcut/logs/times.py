@@ -116,9 +116,11 @@ def _as_times(cells: Any, option: str) -> Times:
         cells = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())
     missing = None
     if cells.null_count or pa.types.is_floating(cells.type):
-        missing = np.asarray(cells.is_null(nan_is_null=True))
+        missing = ~np.asarray(pc.is_finite(cells).fill_null(False))
         missing = missing if missing.any() else None
-    values = np.asarray(cells.fill_null(0) if cells.null_count else cells)
+    values = np.asarray(
+        cells if missing is None else pc.if_else(missing, pa.scalar(0, cells.type), cells)
+    )
     return Times(values, missing, ticks_per_second, option)
 
 

@@ -264,3 +264,19 @@ def test_minari(tmp_path, monkeypatch, storage):
         assert (log.actions.tolist(), log.rewards.tolist()) == ([1, 1, 1], [1, 2, 1])
         assert log.terminated.tolist() == [True, False]
     assert qcut.read_log(dataset).states.number({"room": 3, "at": np.array([0.5, 0.5])}) == 3
+
+
+@pytest.mark.parametrize(
+    "record",
+    [{"state": {}}, {"id": {}, "state": 1}, {"state": "\ud800"}, {"from": 1, "to": 2, "n": 1e30}],
+)
+def test_odd_records_are_refused_plainly(read, record):
+    with pytest.raises(InputError):
+        read(lines(record, record), "log.jsonl")
+
+
+def test_unused_columns_may_hold_anything(episodes):
+    records = ({"id": 1, "state": "a", "data": data} for data in ([1], "x", {"k": 2}, None))
+    assert episodes(lines(*records), "log.jsonl") == [["a"] * 4]
+    arrays = {"state": np.arange(2), "phase": np.ones(2, complex), "nothing": np.ones((2, 0))}
+    assert episodes_of(arrays, episode="none") == [[0, 1]]

@@ -28,6 +28,7 @@ LONG = "x" * (3 * limits.LONGEST_ROW)
         ("log.gpx", "<gpx>" * 100, "nested deeper"),
         ("log.jsonl", '{"state":' + "[" * 100 + "1" + "]" * 100 + "}", "nested deeper"),
         ("log.jsonl", '{"state":' + "[" * 100_000, "nested deeper"),
+        ("log.jsonl", "".join(f'{{"k{n}":1}}\n' for n in range(15_000)), "under 1%"),
         ("log.csv", LONG, "over the limit"),
         ("log.csv", "id,state\n" + "1,a\n" * 300 + f"1,{LONG}\n", "over the limit"),
         ("log.csv", ("a," * 30_000 + "\n") * 2, "more columns"),

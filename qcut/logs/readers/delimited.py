@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from qcut.errors import InputError
-from qcut.logs.limits import LONGEST_ROW, MOST_COLUMNS
+from qcut.logs.limits import LONGEST_ROW, check_columns, long_line
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.readers.dialect import Dialect, find_dialect, first_lines, records
@@ -40,8 +40,7 @@ def read(file: File, options: Options) -> Table:
         raise InputError(f"{file.name} is empty.")
     if dialect.lists_paths:
         return _lines_as_paths(file, content)
-    if dialect.header.width > MOST_COLUMNS:
-        raise InputError(f"{file.name} has more columns than the limit of {MOST_COLUMNS:,}.")
+    check_columns(file.name, dialect.header.width)
     return Delimited(file, content, dialect, lines)
 
 
@@ -63,7 +62,9 @@ def _count_lines(content: pa.Buffer) -> int:
     tail = content[max(len(content) - _SCAN, 0) :].to_pybytes()
     content = content[: len(content) - len(tail) + len(tail.rstrip(b"\r\n"))]
     end = ord("\n" if b"\n" in tail else "\r")
-    return 1 + sum(np.count_nonzero(np.frombuffer(p, np.uint8) == end) for p in _pieces(content))
+    return 1 + sum(
+        int(np.count_nonzero(np.frombuffer(p, np.uint8) == end)) for p in _pieces(content)
+    )
 
 
 class Delimited(Table):
@@ -207,9 +208,7 @@ class Delimited(Table):
     def _bounded(self, text: io.TextIOWrapper) -> Iterator[str]:
         while line := text.readline(LONGEST_ROW):
             if len(line) == LONGEST_ROW:
-                raise InputError(
-                    f"{self.name} has a line over the limit of {LONGEST_ROW >> 20} MiB."
-                )
+                raise long_line(self.name)
             yield line
 
     def _check_rows(self) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from qcut.errors import InputError
-from qcut.logs.limits import LONGEST_ROW
+from qcut.logs.limits import LONGEST_ROW, long_line
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.readers.header import ROWS_SEARCHED, Header, find_header, wanted_keys
@@ -60,7 +60,7 @@ def first_lines(file: File, content: pa.Buffer) -> list[str]:
         if size >= len(content) or len(lines) >= (ROWS_SEARCHED if size == _HEAD else 3):
             break
     if len(content) > LONGEST_ROW and not lines:
-        raise InputError(f"{file.name} has a line over the limit of {LONGEST_ROW >> 20} MiB.")
+        raise long_line(file.name)
     head = b"".join(lines[: SAMPLE_ROWS + ROWS_SEARCHED])
     if head.count(0) > len(head) / 4:
         raise file.not_text()

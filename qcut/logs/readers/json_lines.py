@@ -15,6 +15,7 @@ from qcut.logs.readers.content import File
 from qcut.logs.readers.memory import from_items
 from qcut.logs.table import Table, with_distinct_names
 
+_HEAD = 1 << 15
 _BRACKETS_BLOCK = 1 << 22
 
 
@@ -30,18 +31,18 @@ def read(file: File, options: Options) -> Table:
 
 
 def _read_flat_records(content: pa.Buffer) -> pa.Table | None:
-    """Arrow's quick reading of one flat record a line, where it loses nothing."""
+    """Arrow's quick reading, if each line is a record like the first ones and nothing is lost."""
     if content[:1].to_pybytes() != b"{" or not _is_shallow(content):
         return None
     with suppress(pa.ArrowException):
-        table = arrow_json.read_json(pa.BufferReader(content))
+        head = content[:_HEAD].to_pybytes().rpartition(b"\n")[0]
         # Arrow takes text that looks like a date for one, and rounds integers past 64 bits.
-        dates = [field.name for field in table.schema if pa.types.is_timestamp(field.type)]
-        if dates:
-            schema = pa.schema(dict.fromkeys(dates, pa.string()))
-            parsing = arrow_json.ParseOptions(explicit_schema=schema)
-            exact = arrow_json.read_json(pa.BufferReader(content), parse_options=parsing)
-            table = exact.select(table.column_names)
+        schema = pa.schema(
+            field.with_type(pa.string()) if pa.types.is_timestamp(field.type) else field
+            for field in arrow_json.read_json(pa.BufferReader(head)).schema
+        )
+        parsing = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+        table = arrow_json.read_json(pa.BufferReader(content), parse_options=parsing)
         table.validate(full=True)
         floats = (np.asarray(cells) for cells in table.columns if cells.type == pa.float64())
         if len(table) > 1 and not any((np.abs(numbers) > 2**53).any() for numbers in floats):

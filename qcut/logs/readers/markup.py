@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qcut.errors import InputError
-from qcut.logs.limits import LONGEST_ROW, MOST_COLUMNS
+from qcut.logs.limits import LONGEST_ROW, check_columns, long_line
 from qcut.logs.readers.content import File
 from qcut.terminal import progress
 
@@ -39,9 +39,7 @@ def parse_xml(
                 parser.Parse(chunk)
                 fed += len(chunk)
                 if fed - parser.CurrentByteIndex > 2 * LONGEST_ROW:
-                    raise InputError(
-                        f"{file.name} has a tag over the limit of {LONGEST_ROW >> 20} MiB."
-                    )
+                    raise long_line(file.name)
         parser.Parse(b"", True)
     except InputError:
         raise
@@ -60,11 +58,10 @@ class SparseColumns:
 
     def of(self, column: str) -> dict[int, str]:
         """A column's cells by row."""
-        if column not in self.cells and len(self.cells) >= MOST_COLUMNS:
-            raise InputError(
-                f"{self._name} has more attributes than the limit of {MOST_COLUMNS:,}."
-            )
-        return self.cells.setdefault(column, {})
+        if column not in self.cells:
+            check_columns(self._name, len(self.cells) + 1)
+            self.cells[column] = {}
+        return self.cells[column]
 
     def array(self, column: str, rows: Any) -> pa.Array:
         """The column's cells in these rows."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from qcut.errors import InputError
-from qcut.logs.limits import MOST_COLUMNS, check_nesting
+from qcut.logs.limits import check_columns, check_nesting, check_sparsity
 from qcut.logs.options import Options
 from qcut.logs.readers import arrays
 from qcut.logs.table import SAMPLE_ROWS, Table, distinct_names, from_objects, with_distinct_names
@@ -48,9 +48,8 @@ def from_items(name: str, items: list[Any] | Mapping[Any, Any], options: Options
         if len({len(cells) if hasattr(cells, "__len__") else -1 for cells in columns.values()}) > 1:
             raise InputError(f"The columns of {name} differ in length. Pass episodes as a list.")
     elif all(isinstance(item, Mapping) for item in items):
+        _check_fields(name, items)
         labels = dict.fromkeys(label for record in items for label in record)
-        if len(labels) > MOST_COLUMNS:
-            raise InputError(f"{name} has more fields than the limit of {MOST_COLUMNS:,}.")
         columns = {label: [record.get(label) for record in items] for label in labels}
     elif all(isinstance(item, np.ndarray) and item.ndim for item in items):
         return arrays.from_episodes(name, "arrays", items, options)
@@ -71,10 +70,18 @@ def from_items(name: str, items: list[Any] | Mapping[Any, Any], options: Options
     return Table(name, "records", content)
 
 
+def _check_fields(name: str, records: list[Any]) -> None:
+    """Each field becomes a full column, however few records have it."""
+    n_fields = len(set().union(*records))
+    check_columns(name, n_fields)
+    check_sparsity(name, n_fields * len(records), sum(map(len, records)))
+
+
 def _check_depth(name: str, values: Iterable[Any]) -> None:
     depth = 0
     while values := [value for value in values if isinstance(value, list | dict)]:
         check_nesting(name, depth := depth + 1)
+        _check_fields(name, [value for value in values if isinstance(value, dict)])
         values = [
             v for outer in values for v in (outer.values() if isinstance(outer, dict) else outer)
         ]

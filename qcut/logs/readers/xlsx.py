@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from qcut.errors import InputError, import_extra
-from qcut.logs.limits import MOST_SHEET_CELLS
+from qcut.logs.limits import check_sparsity
 from qcut.logs.options import Options
 from qcut.logs.readers.content import File
 from qcut.logs.readers.header import (
@@ -24,6 +24,8 @@ from qcut.logs.table import Table, distinct_names
 
 def read(file: File, options: Options) -> Table:
     calamine = import_extra("python_calamine", "xlsx", "Reading a workbook")
+    if len(file.stored) == 0:
+        raise InputError(f"{file.name} is empty.")
     with file.damage_reported(calamine.CalamineError):
         _check_extent(file.name, file.archive())
         book = calamine.CalamineWorkbook.from_filelike(file.reader())
@@ -60,8 +62,7 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
         for letters in set(re.findall(rb"""\sr\s*=\s*["']([A-Za-z]{1,7})\d""", content)):
             places = enumerate(reversed(letters.upper()))
             width = max(width, sum((letter - 64) * 26**place for place, letter in places))
-        if width * max(map(int, set(rows)), default=0) > MOST_SHEET_CELLS:
-            raise InputError(f"{name} has a sheet over the limit of {MOST_SHEET_CELLS:,} cells.")
+        check_sparsity(name, width * max(map(int, set(rows)), default=0), len(rows))
 
 
 def _cells(book: Any, title: str) -> list[list[Any]]:
