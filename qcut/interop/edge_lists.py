@@ -35,6 +35,8 @@ _ENDS = (
     ("start", "end"),
 )
 _CAPACITIES = ("capacity", "capacities", "cap", "weight")
+# A line such as `#news,#sport,3` is an arc.
+_COMMENT = re.compile(r"\s*(?:[#%]\s|[#%](?!.*[\t;|, ]\S*\d\s*$))")
 _NUMBER = re.compile(r"(?i)[-+]?([.,]?\d[-+\d.,' e]*|inf(inity)?|nan)")
 
 
@@ -44,11 +46,16 @@ def read(
     """Nodes that are all integers are sorted. Other names stay text, in order of appearance."""
     lines = first_lines(file, content)
     table = Delimited(file, content, _find_dialect(file, lines, columns), lines)
+    table.row_remedy = "Mend the row, or start it with '# ' to leave it out."
     names = _choose_columns(table, columns)
     table.prepare(names)
     tails, heads, *given = (Column(name, table.column(name), table, decimal) for name in names)
     capacities = read_capacities(given[0]) if given else np.ones(len(tails.cells), np.int64)
-    nodes, numbers = _number_nodes(tails, heads)
+    ends = _as_names(tails, heads)
+    if not pa.types.is_integer(ends[0].type):  # an arc that was commented out has three cells too
+        is_arc = pc.invert(pc.match_substring_regex(ends[0], "^[#%]( |$)"))
+        ends, capacities = [end.filter(is_arc) for end in ends], capacities[np.asarray(is_arc)]
+    nodes, numbers = _number_nodes(pa.concat_arrays(ends))
     return Network(
         numbers[: len(capacities)],
         numbers[len(capacities) :],
@@ -59,7 +66,7 @@ def read(
 
 
 def _find_dialect(file: File, lines: list[str], columns: str | None) -> Dialect:
-    head = ["\n" if line.startswith(("#", "%")) else line for line in lines[:ROWS_SEARCHED]]
+    head = ["\n" if _COMMENT.match(line) else line for line in lines[:ROWS_SEARCHED]]
     for separator in "\t;|, ":
         rows = islice(records(head, separator), ROWS_SEARCHED)
         filled = [(start, row) for start, row in rows if not is_filler(row)]
@@ -69,17 +76,26 @@ def _find_dialect(file: File, lines: list[str], columns: str | None) -> Dialect:
     else:
         raise InputError(f"{file.name} is neither DIMACS nor a list of: tail, head, capacity.")
     width = Counter(len(row) for _, row in reversed(full)).most_common(1)[0][0]
-    wanted = {key(name) for name in (columns or "").split(",") if not name.isdecimal()}
-    start, first = next(((at, row) for at, row in full if _names_ends(row, wanted)), full[0])
-    above = [row for at, row in full if at < start and len(row) == width and _has_number(row)]
-    if above:
-        start, first = full[0]
-    is_header = _names_ends(first, wanted) or (width > 2 and not _has_number(first))
-    if not is_header and width == 2 and len(full) > 1:
-        is_header = not _has_number(first) and all(_has_number(row) for _, row in full[1:])
-    header = Header(first if is_header else None, 0, len(first) if is_header else width, 0, 1.0)
+    at = _find_header([row for _, row in full], width, columns)
+    start, first = full[at or 0]
+    header = Header(None, 0, width, 0, 1.0) if at is None else Header(first, 0, len(first), 0, 1.0)
     padded = any(f'{separator} "' in line for line in head)
-    return Dialect(separator, header, start + is_header, padded)
+    return Dialect(separator, header, start + (at is not None), padded)
+
+
+def _find_header(rows: list[list[str]], width: int, columns: str | None) -> int | None:
+    """A row above all arcs with the usual names, or else a first row that cannot be an arc."""
+    wanted = {key(name) for name in (columns or "").split(",") if not name.isdecimal()}
+    for number, row in enumerate(rows):
+        if _names_ends(row, wanted):
+            return number
+        if len(row) == width and (width == 2 or _has_number(row)):
+            break
+    first, *below = rows
+    nodes = {cell.strip() for row in below for cell in row[:2]} - {""}
+    if _has_number(first) or nodes & {cell.strip() for cell in first}:
+        return None
+    return 0 if below and all(map(_has_number, below)) else None
 
 
 def _has_number(row: Sequence[str]) -> bool:
@@ -113,19 +129,21 @@ def _choose_columns(table: Table, columns: str | None) -> Sequence[str]:
     return ends + (capacity or rest)
 
 
-def _number_nodes(*ends: Column) -> tuple[list[int] | list[str], np.ndarray]:
-    """The nodes' names, and the numbers of all the tails and then all the heads."""
+def _as_names(*ends: Column) -> list[pa.Array]:
     cells = [decoded(end.cells) for end in ends]
     if all(pa.types.is_integer(column.type) for column in cells):
-        cells = [column.cast(pa.int64()).combine_chunks() for column in cells]
-    else:
-        cells = [tidy(column.cast(pa.large_string()).combine_chunks()) for column in cells]
-        for end, column in zip(ends, cells, strict=True):
-            if pc.any(is_empty := pc.equal(column, "")).as_py():
-                raise end.error(is_empty, "names no node.")
-    both = pa.concat_arrays(cells)
-    if pa.types.is_integer(both.type) or all_match(both, r"0|-?[1-9][0-9]{0,17}"):
-        nodes, numbers = np.unique(both.cast(pa.int64()).to_numpy(), return_inverse=True)
+        return [column.cast(pa.int64()).combine_chunks() for column in cells]
+    names = [tidy(column.cast(pa.large_string()).combine_chunks()) for column in cells]
+    for end, column in zip(ends, names, strict=True):
+        if pc.any(is_empty := pc.equal(column, "")).as_py():
+            raise end.error(is_empty, "names no node.")
+    return names
+
+
+def _number_nodes(names: pa.Array) -> tuple[list[int] | list[str], np.ndarray]:
+    """The distinct names, and each entry's position among them."""
+    if pa.types.is_integer(names.type) or all_match(names, r"0|-?[1-9][0-9]{0,17}"):
+        nodes, numbers = np.unique(names.cast(pa.int64()).to_numpy(), return_inverse=True)
         return nodes.tolist(), numbers
-    encoded = both.dictionary_encode()
+    encoded = names.dictionary_encode()
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()

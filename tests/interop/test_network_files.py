@@ -98,6 +98,11 @@ def test_accents_match_however_they_are_composed(read):
     assert read("a,Z\xfcrich,1\nZu\u0308rich,b,1\n").network.nodes == ("a", "Z\xfcrich", "b")
 
 
+def test_a_hash_starts_a_comment_unless_it_is_part_of_a_name(read):
+    network = read("#made by hand\n# a,b,1\n#news,b,2\n# b,c,3\nb,c,4\n").network
+    assert list(network.arcs()) == [("#news", "b", 2), ("b", "c", 4)]
+
+
 def test_columns_can_be_named(read):
     text = "a,b,width,cost\nx,y,1,2\n"
     with pytest.raises(qcut.InputError, match="--columns"):
@@ -109,6 +114,7 @@ def test_columns_can_be_named(read):
     ("text", "message"),
     [
         ("a,b,1\nb,c,\n", "line 2: the empty cell .* is not a capacity"),
+        ("a,b,wide\nb,c,1\n", "line 1: 'wide' .* is not a number"),
         ("a,b,1\n,c,2\n", "line 2: the empty cell .* names no node"),
         ("a b 1\nb c 1\n\nc d\n", "line 4: there are 2 fields"),
         ("a b 1\nb c wide\n", "line 2: 'wide' .* is not a number"),

@@ -69,6 +69,9 @@ def _count_lines(content: pa.Buffer) -> int:
 
 class Delimited(Table):
     textual = True
+    row_remedy = (
+        "Mend the row, or name the --separator, or give --layout paths if each line is a path."
+    )
 
     def __init__(self, file: File, content: pa.Buffer, dialect: Dialect, lines: list[str]) -> None:
         super().__init__(file.name, "CSV" if dialect.separator in ",;" else "text")
@@ -216,8 +219,7 @@ class Delimited(Table):
             if len(row) != len(self.names) and not is_filler(row):
                 raise InputError(
                     f"{self.name}, line {line}: there are {len(row)} fields, but the table has "
-                    f"{len(self.names)} columns. Mend the row, or name the --separator, or give "
-                    "--layout paths if each line is a path."
+                    f"{len(self.names)} columns. {self.row_remedy}"
                 )
 
     def _is_data(self, row: Sequence[str]) -> bool:
