@@ -95,6 +95,7 @@ def _read_states(
         pairs = zip(parts, columns(roles["next_state"]), strict=True)
         parts = [now.followed_by(then) for now, then in pairs]
     states, codes = encode_states(parts, options.cells, options.discrete)
+    states.columns = roles["state"]
     if not options.discrete:
         _refuse_whole_measurements(states, n_rows, roles["state"])
     return states, codes[:n_rows], codes[n_rows:] if roles["next_state"] else None

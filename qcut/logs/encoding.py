@@ -127,4 +127,6 @@ def unite(parts: Sequence[States]) -> tuple[States, list[Codes]]:
         names, codes = number_rows(np.concatenate(arrays))
     else:
         names, codes = number_objects([name for part in filled for name in part])
-    return States(names, discretiser), np.split(codes, np.cumsum([len(p) for p in parts[:-1]]))
+    states = States(names, discretiser)
+    states.columns = filled[0].columns
+    return states, np.split(codes, np.cumsum([len(part) for part in parts[:-1]]))

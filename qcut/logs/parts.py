@@ -101,7 +101,9 @@ class Plan:
             for cells in parts
         ]
         states, codes = encode_states(columns, None, discrete=True)
-        return replace(graph, states=States(states.take(codes))).merge()
+        renamed = States(states.take(codes))
+        renamed.columns = self.roles["state"]
+        return replace(graph, states=renamed).merge()
 
     def _comparable(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         cells = decoded(cells)

@@ -26,6 +26,8 @@ class States(Sequence[Any]):
     """
 
     name_of = staticmethod(plain)
+    columns: tuple[str, ...] = ()
+    """The columns that the states were read from, if they come from a table."""
 
     def __init__(self, names: Iterable[Hashable] | NDArray[Any], discretiser: Any = None) -> None:
         self.array: NDArray[Any] | None = None

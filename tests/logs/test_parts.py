@@ -22,5 +22,6 @@ def test_parts_add_up_to_the_whole(tmp_path, last, settings):
     graph = shared.combine(shared.count(rows.filter(buckets == n)) for n in range(5))
     whole = qcut.TransitionGraph.from_log(qcut.read_log(paths, **settings))
     assert list(graph.states) == list(whole.states)
+    assert graph.states.columns == whole.states.columns == shared.roles["state"]
     assert graph.counts.toarray().tolist() == whole.counts.toarray().tolist()
     assert graph.start_counts.tolist() == whole.start_counts.tolist()

@@ -20,7 +20,9 @@ def read(source: Any, options: Options) -> Table:
         from qcut.logs.readers.minari import from_dataset
 
         return from_dataset("the dataset", source)
-    if hasattr(source, "iloc") and library != "dask":
+    if library in ("dask", "dask_expr"):
+        raise InputError("A Dask frame is counted where it lies, with qcut.count_with_dask.")
+    if hasattr(source, "iloc"):
         return _PandasFrame(source.to_frame() if source.ndim == 1 else source)
     if library == "polars" and hasattr(source, "collect"):
         source = source.collect()
@@ -28,7 +30,7 @@ def read(source: Any, options: Options) -> Table:
         return Table("the frame", "frame", with_distinct_names(pa.table(source)))
     if isinstance(source, np.ndarray) and source.dtype != object:
         return arrays.from_array("the array", "array", source, options)
-    if isinstance(source, Iterable) and not isinstance(source, bytes) and library != "dask":
+    if isinstance(source, Iterable) and not isinstance(source, bytes):
         return from_items(
             "the log", source if isinstance(source, Mapping) else list(source), options
         )
