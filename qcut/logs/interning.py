@@ -106,11 +106,16 @@ def _look_up(
 ) -> tuple[int, np.uint64]:
     """Returns how many texts were new, and the entries' new end."""
     n_new, free, mask = 0, U(end), U(len(slots) - 1)
+    before = U(0), U(0), -1
     for row in range(U(len(codes))):
         start, stop = starts[row], stops[row]
         length = stop - start
         first = word_at(letters, start, min(length, 8)) if length else U(0)
         last = word_at(letters, stop - 8) if length > 8 else U(0)
+        if length <= 16 and (first, last, length) == before:  # As in a column of episodes.
+            codes[row] = codes[row - U(1)]
+            continue
+        before = first, last, length
         mixed = _mix(_mix(seed + U(length), first), last)
         for place in range(start + 8, stop - 8, 8):
             mixed = _mix(mixed, word_at(letters, place))

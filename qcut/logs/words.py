@@ -13,6 +13,8 @@ U = np.uint64
 Letters = NDArray[np.uint8]
 Positions = NDArray[np.int64]
 
+PADDING = 8
+"""Bytes after the last text, so that a whole word can be read from any position."""
 _CELLS_AT_ONCE = 1 << 15
 _MOST_DIGITS = 18
 _POWERS_OF_TEN = 10 ** np.arange(_MOST_DIGITS + 1)
@@ -44,10 +46,10 @@ class Texts(NamedTuple):
         return chr(last_letter).isdigit() and _parse_integers(*self, numbers)
 
 
-def padded(letters: Letters) -> Letters:
-    """A copy with room to read a whole word from any position."""
-    copy = np.empty(len(letters) + 8, np.uint8)
+def _padded(letters: Letters) -> Letters:
+    copy = np.empty(len(letters) + PADDING, np.uint8)
     copy[: len(letters)] = letters
+    copy.flags.writeable = False  # As a file's bytes are, so that one compiled kernel serves both.
     return copy
 
 
@@ -58,7 +60,7 @@ def pieces(text: pa.Array) -> Iterator[tuple[slice, Texts]]:
     for start in range(0, len(text), _CELLS_AT_ONCE):
         rows = slice(start, min(start + _CELLS_AT_ONCE, len(text)))
         ends = np.frombuffer(offsets, width)[text.offset :][rows.start : rows.stop + 1]
-        letters = padded(np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]])
+        letters = _padded(np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]])
         ends = np.subtract(ends, ends[0], dtype=np.int64)
         yield rows, Texts(letters, ends[:-1], ends[1:])
 

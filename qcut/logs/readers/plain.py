@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from qcut.logs.words import Texts, padded
+from qcut.logs.words import PADDING, Texts
 
-BLOCK = 1 << 19
+BLOCK = 1 << 20
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 
 
@@ -20,9 +20,9 @@ def plain_blocks(
     body: pa.Buffer, separator: str, width: int, columns: Sequence[int]
 ) -> Iterator[tuple[int, list[Texts]]]:
     """For each plain block of whole lines at the start of `body`: its size and these columns."""
-    content, start = np.frombuffer(body, np.uint8), 0
-    while width > 1 and start + BLOCK < len(content):
-        block = padded(content[start : start + BLOCK])
+    content, start = np.frombuffer(memoryview(body).toreadonly(), np.uint8), 0
+    while width > 1 and start + BLOCK + PADDING < len(content):
+        block = content[start : start + BLOCK + PADDING]
         letters = block[:BLOCK]
         newlines = letters == _NEWLINE
         n_lines = np.count_nonzero(newlines)
@@ -31,10 +31,13 @@ def plain_blocks(
         if n_lines == 0 or len(line_ends) < n_lines or not newlines[line_ends].all():
             return
         size = int(line_ends[-1]) + 1
-        n_returns = np.count_nonzero(letters[:size] == _RETURN)
-        is_windows = n_returns == n_lines and (letters[line_ends - 1] == _RETURN).all()
-        if (n_returns and not is_windows) or (letters == _QUOTE).any():
-            return
+        # Most blocks have nothing as low as a quote but their line ends, which one pass shows.
+        is_windows = False
+        if np.count_nonzero(letters <= _QUOTE) > n_lines:
+            n_returns = np.count_nonzero(letters[:size] == _RETURN)
+            is_windows = bool(n_returns == n_lines and (letters[line_ends - 1] == _RETURN).all())
+            if (n_returns and not is_windows) or (letters == _QUOTE).any():
+                return
         starts = [
             np.append(0, line_ends[:-1] + 1) if n == 0 else marks[n - 1 :: width] + 1
             for n in columns
