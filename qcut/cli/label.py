@@ -31,14 +31,14 @@ def label(
     A state that the saved result never saw gets the segment -1.
     """
     from qcut.logs.reading import read_states
-    from qcut.results import rows, saving, writing
+    from qcut.results import rows, writing
 
     check_outputs({"-o": output}, [saved, *logs])
     writing.writer_for(output)
-    found, state_columns = saving.read_saved(saved)
+    found = qcut.load(saved)
     reading = rows.like_fitted(found) | reading
-    if state_columns and not {"state", "path", "layout"} & reading.keys():
-        reading["state"] = state_columns
+    if found.states.columns and not {"state", "path", "layout"} & reading.keys():
+        reading["state"] = found.states.columns
 
     if min_dwell is None:
         states, source = read_states(as_source(logs), **reading)

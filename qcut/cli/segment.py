@@ -94,9 +94,7 @@ def segment(
 
     # Files come before printing, which ends the command if its reader leaves, as `head` does.
     if save:
-        from qcut.results import saving
-
-        saving.save(found, save, origin.columns.get("state", ()))
+        found.save(save)
     if report:
         found.report(report, log=log)
     if plot:

@@ -38,7 +38,7 @@ def show(
     _print(console, grid)
 
     console.print(f"\n{tables.headline(found)}", style="bold")
-    for table in tables.overview(found, _MOST_ROWS, tables.axis_names(found, source)):
+    for table in tables.overview(found, _MOST_ROWS):
         console.print()
         _print(console, _drawn(table))
         if table.footnote:

@@ -26,13 +26,17 @@ def label_frame(found: Segmentation, frame: Any, **options: Any) -> Any:
             f"Expected a pandas or Polars data frame or an Arrow table, not a "
             f"{type(frame).__name__}. To label a list of states, use label()."
         )
+    names = frame.column_names if library == "pyarrow" else frame.columns
+    fitted = found.states.columns
+    if fitted and {column.partition("[")[0] for column in fitted} <= set(map(str, names)):
+        options.setdefault("state", fitted)
     states, source = read_states(frame, **(like_fitted(found) | options))
     if len(source.row_states) != len(frame):
         raise InputError("These rows hold whole paths. Give a table with one state in each row.")
     columns = label_columns(found, states, source)
     if library == "pyarrow":
         return with_columns(frame, columns)
-    columns = _renamed_apart(columns, frame.columns)
+    columns = _renamed_apart(columns, names)
     return frame.assign(**columns) if library == "pandas" else frame.with_columns(**columns)
 
 

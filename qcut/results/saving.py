@@ -1,8 +1,7 @@
 """Saving and loading a segmentation."""
 
 import os
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,20 +19,11 @@ from qcut.segmentation.result import Segmentation
 _KIND = "segmentation"
 
 
-class Saved(NamedTuple):
-    """A segmentation, and the columns that its states were read from where those are known."""
-
-    segmentation: Segmentation
-    state_columns: tuple[str, ...]
-
-
-def save(
-    found: Segmentation, path: str | os.PathLike[str], state_columns: Sequence[str] = ()
-) -> None:
+def save(found: Segmentation, path: str | os.PathLike[str]) -> None:
     graph, counts = found.graph, found.graph.counts
     fields = {
         "states": graph.states,
-        "state_columns": list(state_columns),
+        "state_columns": list(graph.states.columns),
         "counts": {"rows": counts.indptr, "heads": counts.indices, "values": counts.data},
         "ends": [graph.start_counts, graph.end_counts, graph.terminal_counts],
         "labels": found.labels,
@@ -50,10 +40,6 @@ def load(path: str | os.PathLike[str]) -> Segmentation:
 
     Opening a file runs none of its content. A damaged one raises `InputError`.
     """
-    return read_saved(path).segmentation
-
-
-def read_saved(path: str | os.PathLike[str]) -> Saved:
     return archive.read(path, _KIND, _build)
 
 
@@ -66,11 +52,11 @@ def _build(
     method: str,
     cuts: list[dict[str, Any]],
     hierarchy: dict[str, Any],
-) -> Saved:
+) -> Segmentation:
     """Every index is checked here, because compiled code trusts them."""
     require(isinstance(states, States) and len(states), "states")
     require(all(isinstance(text, str) for text in (method, *state_columns)), "names")
-    n_states = len(states)
+    n_states, states.columns = len(states), tuple(state_columns)
     matrix = _matrix(n_states, **counts)
     graph = TransitionGraph.from_counts(matrix, *ends[:2], terminals=ends[2], states=states)
     labels = _numbers(labels, n_states, "labels", n_states)
@@ -78,8 +64,7 @@ def _build(
     for cut in cuts:
         _numbers(cut["heads"], n_states, "cuts", len(_numbers(cut["tails"], n_states, "cuts")))
     accepted = tuple(AcceptedCut(**cut) for cut in cuts)
-    found = Segmentation(graph, labels, method, accepted, _hierarchy(n_states, **hierarchy))
-    return Saved(found, tuple(state_columns))
+    return Segmentation(graph, labels, method, accepted, _hierarchy(n_states, **hierarchy))
 
 
 def _matrix(n_states: int, rows: Any, heads: Any, values: Any) -> csr_array:

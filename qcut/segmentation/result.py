@@ -163,8 +163,8 @@ class Segmentation:
     def label_frame(self, frame: Any, **options: Any) -> Any:
         """A copy of a pandas, Polars or Arrow table with the columns `segment` and `bottleneck`.
 
-        The state's columns are recognised, or named by `state=`, as in `read_log`. A row whose
-        state is missing or was never seen gets -1.
+        The state's columns are those that were read, if the table has them; otherwise they are
+        recognised, or named by `state=`. A row whose state is missing or was never seen gets -1.
         """
         from qcut.results.rows import label_frame
 

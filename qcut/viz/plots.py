@@ -84,7 +84,7 @@ def _painter(found: Segmentation, kind: str, log: Log | None) -> Callable[[Axes]
         if not isinstance(log, Log):
             raise InputError("A timeline shows the episodes of a Log: pass it as log=.")
         return lambda axes: _timeline(axes, found, log)
-    plane, names = raster.best_plane(found), tables.axis_names(found, log.source if log else None)
+    plane, names = raster.best_plane(found), tables.axis_names(found)
     if kind == "map" and plane is None:
         raise InputError("A map needs states with two or more coordinates. Draw the graph instead.")
     if plane is not None and kind == "visits":

@@ -58,7 +58,6 @@ def check_page(path: str | os.PathLike[str]) -> None:
 
 def _page(found: Segmentation, log: Log | None) -> str:
     source = log.source if log else None
-    axes = tables.axis_names(found, source)
     plane = raster.best_plane(found)
     plane = plane if plane and plane.is_faithful else None
     timeline = log and raster.timeline_raster(found, log)
@@ -69,7 +68,7 @@ def _page(found: Segmentation, log: Log | None) -> str:
     levels = []
     with terminal.progress("Writing the report", len(sizes)) as advance:
         for k in sizes:
-            levels.append(_level(found.at(k), found.hierarchy, wishes, plane, axes))
+            levels.append(_level(found.at(k), found.hierarchy, wishes, plane))
             advance(1)
     data = {
         "names": [tables.state_name(state, _LONGEST_NAME) for state in found.states],
@@ -91,7 +90,7 @@ def _page(found: Segmentation, log: Log | None) -> str:
         facts=(tables.source_facts(source) if source else []) + tables.graph_facts(found),
         levels=levels,
         own=sizes.index(found.n_segments),
-        map_legend=plane and _map_legend(plane, axes),
+        map_legend=plane and _map_legend(plane, tables.axis_names(found)),
         heat_range=plane and plane.heat_range,
         timeline_legend=log and timeline and raster.timeline_legend(timeline, log),
         colours=colours,
@@ -114,13 +113,12 @@ def _level(
     tree: Hierarchy,
     wishes: NDArray[np.intp],
     plane: raster.Plane | None,
-    axes: tuple[str, ...],
 ) -> _Level:
     parts = np.empty(found.n_segments, int)
     parts[found.labels] = tree.level(found.n_segments)
     places = colours.segment_colours(found, wishes[parts])
     by_segment = np.array(colours.PALETTE)[places].tolist()
-    segments = tables.segment_table(found, _MOST_ROWS, axes)
+    segments = tables.segment_table(found, _MOST_ROWS)
     segment_of_leaf = np.empty(tree.n_levels, int)
     segment_of_leaf[tree.leaves] = found.labels
     middles = []

@@ -67,9 +67,9 @@ def busiest_first(found: Segmentation, segments: NDArray[np.intp]) -> list[NDArr
     return np.split(members[order], found.sizes[segments].cumsum()[:-1])
 
 
-def axis_names(found: Segmentation, source: Source | None) -> tuple[str, ...]:
-    """The columns that the states' coordinates came from, if the source tells."""
-    columns = source.columns.get("state", ()) if source else ()
+def axis_names(found: Segmentation) -> tuple[str, ...]:
+    """The columns that the states' coordinates came from, if they are known."""
+    columns = found.states.columns
     coordinates = found.states.coordinates
     dimensions = 0 if coordinates is None else coordinates.shape[1]
     if len(columns) == 1 < dimensions and "[" not in columns[0]:
@@ -153,8 +153,8 @@ def _passage_sentence(found: Segmentation) -> str | None:
     )
 
 
-def segment_table(found: Segmentation, limit: int, axes: Sequence[str] = ()) -> Table:
-    """The `limit` most visited segments. `axes` names the states' coordinates."""
+def segment_table(found: Segmentation, limit: int) -> Table:
+    """The `limit` most visited segments."""
     visits = np.bincount(found.labels, visit_counts(found.graph))
     shown = largest(visits, limit)
     coordinates = found.states.coordinates
@@ -162,7 +162,7 @@ def segment_table(found: Segmentation, limit: int, axes: Sequence[str] = ()) -> 
     rows = []
     for segment, members in zip(shown, busiest_first(found, shown), strict=True):
         if coordinates is not None and has_ranges:
-            where = _ranges(coordinates[members], axes)
+            where = _ranges(coordinates[members], axis_names(found))
         else:
             where = listed(found.states.take(members[:_NAMES_IN_A_CELL]), len(members))
         share = visits[segment] / (visits.sum() or 1)
@@ -249,9 +249,9 @@ def candidate_table(found: Segmentation) -> Table:
     )
 
 
-def overview(found: Segmentation, limit: int, axes: Sequence[str] = ()) -> list[Table]:
+def overview(found: Segmentation, limit: int) -> list[Table]:
     """The segments, and then their doors or else the candidate cuts."""
-    parts = segment_table(found, limit, axes), door_table(found, limit), candidate_table(found)
+    parts = segment_table(found, limit), door_table(found, limit), candidate_table(found)
     return [table for table in parts if table.rows]
 
 

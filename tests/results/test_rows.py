@@ -38,6 +38,15 @@ def test_a_pandas_frame_keeps_its_index_and_its_own_segment_column(found):
     assert labelled["segment_2"].tolist() == SEGMENTS
 
 
+def test_the_column_that_was_read_wins_over_a_usual_name(tmp_path):
+    frame = pd.DataFrame({"state": list("ddaa"), "spot": list("abcd")})
+    graph = qcut.TransitionGraph.from_log(qcut.read_log(frame, state="spot", episode="none"))
+    qcut.Segmentation.from_labels(graph, [0, 0, 1, 1]).save(tmp_path / "spots.qcut")
+    found = qcut.load(tmp_path / "spots.qcut")
+    assert found.label_frame(frame)["segment"].tolist() == [0, 0, 1, 1]
+    assert found.label_frame(frame, state="state")["segment"].tolist() == [1, 1, 0, 0]
+
+
 @pytest.mark.parametrize("thing", [COLUMNS, pl.LazyFrame(COLUMNS), pd.Series([1])])
 def test_other_things_are_refused(found, thing):
     with pytest.raises(InputError, match="Expected a pandas or Polars data frame"):
