@@ -7,12 +7,13 @@ def test_my_solver(problem):
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import TYPE_CHECKING, Any
 
 from qcut.errors import import_extra
 from qcut.flow.checks import Claim, check_claim
-from qcut.flow.cuts import UnboundedFlow, min_cut
+from qcut.flow.cuts import UnboundedFlow, max_flow, min_cut
 from qcut.flow.network import Network, Problem
 from qcut.interop.flows import as_flows
 
@@ -66,21 +67,34 @@ def networks(
     return Network(tails, heads, values, n_nodes, directed=directed)
 
 
-@st.composite
 def problems(
-    draw: st.DrawFn,
     capacities: st.SearchStrategy[Any] = SMALL_INTEGERS,
     *,
     terminal_sets: bool = False,
     **options: Any,
-) -> Problem:
+) -> st.SearchStrategy[Problem]:
     """`(network, source, sink)` with a finite cut. The other options are those of `networks`.
 
     The terminals are single nodes or, with `terminal_sets`, lists of nodes.
     """
+    _load_solvers()
+    return _problems(networks(capacities, **options), terminal_sets)
+
+
+@functools.cache
+def _load_solvers() -> None:
+    """Do now what would otherwise miss Hypothesis's deadline in the first example."""
+    for capacities in ([2, 1], [math.inf, 0.5]):
+        network = Network([0, 1], [1, 2], capacities)
+        max_flow(network, 0, 2)
+        max_flow(network, 0, 2, solver="pseudoflow")
+
+
+@st.composite
+def _problems(draw: st.DrawFn, graphs: st.SearchStrategy[Network], terminal_sets: bool) -> Problem:
     from hypothesis import note, reject
 
-    network = draw(networks(capacities, **options))
+    network = draw(graphs)
     nodes = draw(st.permutations(range(network.n_nodes)))
     problem = Problem(network, nodes[0], nodes[-1])
     if terminal_sets:

@@ -20,6 +20,7 @@ from qcut.flow.residual import (
     ONE,
     Index,
     Residual,
+    degree,
     index,
     send,
     start_search,
@@ -28,7 +29,7 @@ from qcut.flow.residual import (
 from qcut.jit import step, tight_kernel
 
 SOLVED, TOO_WIDE, TOO_LONG = range(3)
-_DETOUR_COST = 30  # in nodes seen: where short detours abound, the other solvers are quicker
+_DETOUR_COST = 120  # in arcs seen: where short detours abound, the other solvers are quicker
 _BITS = 30  # a height's fraction; the bits above are its level
 _FAR = 2**62  # the height of a node beyond the search for distances
 _DEAD = _FAR + 1
@@ -54,7 +55,7 @@ def descend(
     width: int,
     budget: int,
 ) -> int:
-    """Run a round, whose detours may see `budget` nodes in all. Return how it ended.
+    """Run a round, which may look at `budget` arcs after its first search. Return how it ended.
 
     No search's front grows much past `width`: in a well-connected graph, two small searches meet
     long before one would arrive. Once SOLVED, `unseen` marks the inner nodes beyond all excess.
@@ -72,14 +73,15 @@ def descend(
             continue
         slope.first_active[level] = slope.next_active[node]
         while graph.excess[node] > 0 and height[node] != _DEAD:
+            budget -= degree(graph, node)
+            if budget < 0:
+                return TOO_LONG
             _run_downhill(graph, slope, node)
             if graph.excess[node] > 0:
                 n_seen = _detour(graph, slope, node, width)
                 budget -= n_seen + _DETOUR_COST
                 if n_seen < 0:
                     return TOO_WIDE
-                if budget < 0:
-                    return TOO_LONG
     return SOLVED
 
 
@@ -131,15 +133,16 @@ def _run_downhill(graph: Residual, slope: _Slope, node: Index) -> None:
 def _detour(graph: Residual, slope: _Slope, node: Index, width: int) -> int:
     """Send excess to the nearest lower node or deficit.
 
-    Return the number of nodes seen: 0 if they all died, and -1 if the search grew too wide.
+    Return the number of arcs seen: 0 if their nodes all died, and -1 if the search grew too wide.
     """
     height, queue, unseen = slope.height, slope.queue, slope.unseen
     queue[0], unseen[node] = node, False
-    start, end, own, goal = index(0), index(1), height[node], NONE
+    start, end, own, goal, n_seen = index(0), index(1), height[node], NONE, 0
     while start < end and goal == NONE:
         if end - start > width:
             return -1
         arc, last = graph.first[queue[start]], graph.first[queue[start] + ONE]
+        n_seen += degree(graph, queue[start])
         start = index(start + ONE)
         while arc < last:
             tip = graph.head[arc]
@@ -157,7 +160,7 @@ def _detour(graph: Residual, slope: _Slope, node: Index, width: int) -> int:
     for entry in range(end):
         unseen[queue[entry]] = True
     _carve(graph, slope, node, goal)
-    return int(np.int64(end))
+    return n_seen
 
 
 @step

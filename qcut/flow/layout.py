@@ -23,7 +23,7 @@ def lay_out(
     n_nodes: int, tails: np.ndarray, heads: np.ndarray, capacities: np.ndarray, directed: bool
 ) -> Layout:
     """Takes linear time. Self-loops are dropped. Parallel arcs stay apart: a sum might round."""
-    # Few large blocks, because NumPy asks for huge pages for those, and faults cost more than sorts.
+    # Few, large blocks: NumPy asks for huge pages for those, and page faults outweigh the sorting.
     n_arcs = len(tails)
     scratch = np.empty((3 * n_arcs, 2), np.uint32)
     entries, edges = scratch[:n_arcs], scratch[n_arcs:].view(np.int32).reshape(-1, 4)

@@ -12,6 +12,7 @@ from qcut.errors import InputError
 from qcut.flow.capacities import Number, as_capacities
 from qcut.flow.layout import Layout, lay_out
 from qcut.flow.residual import SINK, SOURCE
+from qcut.jit import tight_kernel
 
 MAX_SIZE = 2**31 - 2  # of nodes, and of arcs: the solver's indices have 32 bits
 
@@ -89,7 +90,7 @@ class Network:
             if nodes.ndim == 1 and nodes.dtype.kind in "iu" and self.nodes == range(self.n_nodes):
                 if len(nodes) and not 0 <= _least(nodes) <= _most(nodes) < self.n_nodes:
                     raise self._unknown(nodes[(nodes < 0) | (nodes >= self.n_nodes)][0], what)
-                return nodes
+                return np.array(nodes, np.int64)
             if nodes.dtype == bool and nodes.ndim == 1:
                 return self._marked(nodes, what)
             nodes = np.atleast_1d(nodes).tolist()
@@ -148,13 +149,23 @@ def assign_roles(network: Network, source: Any, sink: Any) -> np.ndarray:
     if not len(sources) or not len(sinks):
         raise InputError(f"The {'sink' if len(sources) else 'source'} must hold at least one node.")
     roles = np.zeros(network.n_nodes, np.int8)
-    roles[sources] = SOURCE
-    taken = roles[sinks]
-    if np.count_nonzero(taken):
-        name = network.nodes[sinks[taken.argmax()]]
+    shared = _mark_terminals(roles, sources, sinks)
+    if shared >= 0:
+        name = network.nodes[shared]
         raise InputError(f"Node {name!r} is both a source and a sink, so no cut can part them.")
-    roles[sinks] = SINK
     return roles
+
+
+@tight_kernel
+def _mark_terminals(roles: np.ndarray, sources: np.ndarray, sinks: np.ndarray) -> int:
+    """Return a node that is in both, or -1."""
+    for node in sources:
+        roles[node] = SOURCE
+    for node in sinks:
+        if roles[node] == SOURCE:
+            return int(node)
+        roles[node] = SINK
+    return -1
 
 
 def _least(numbers: np.ndarray) -> int:

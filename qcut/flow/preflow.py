@@ -20,6 +20,7 @@ from qcut.flow.residual import (
     SINK,
     Index,
     Residual,
+    degree,
     fill_terminal_arcs,
     index,
     note_ways_back,
@@ -32,7 +33,7 @@ from qcut.jit import kernel, step, tight_kernel
 
 N_ROWS = 11  # of scratch space, each two longer than the nodes
 _JUMPS_TO_PARK = 3
-_RELABEL_WORK = 4  # where a discharge counts 1
+_RELABEL_WORK = 4  # beside its arcs, where a discharge counts 1
 
 
 class _Labels(NamedTuple):
@@ -101,7 +102,7 @@ def run_round(graph: Residual, roles: np.ndarray, unseen: np.ndarray, scratch: n
     )
     top, n_entries = _relabel_all(graph, roles, unseen, state)
     level, work = top, 0
-    while level > 0 and work < _RELABEL_WORK * n:
+    while level > 0 and work < _RELABEL_WORK * n + len(graph.head) and n_entries < 2 * n:
         node = state.first_active[level]
         if node == NONE:
             level = index(level - ONE)
@@ -110,7 +111,7 @@ def run_round(graph: Residual, roles: np.ndarray, unseen: np.ndarray, scratch: n
         state.first_active[level] = state.next_active[node]
         if _discharge(graph, state, node, level):
             continue
-        work += _RELABEL_WORK
+        work += _RELABEL_WORK + degree(graph, node)
         state.population[level] -= 1
         if state.population[level] == 0:
             _close_gap(state, level, top)

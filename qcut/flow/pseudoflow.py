@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qcut.flow.residual import DEAD, INNER, NONE, ONE, Index, Residual, add_flow, index
+from qcut.flow.residual import DEAD, INNER, NONE, ONE, Index, Residual, add_flow, degree, index
 from qcut.jit import step, tight_kernel
 
-_CHUNK = 2**21  # steps between chances to interrupt
+_CHUNK = 2**23  # steps between chances to interrupt
 
 # These are used together, so they share a cache line.
 _NODE = np.dtype(
@@ -73,8 +73,8 @@ def grow(graph: Residual, forest: Forest, level: int) -> int:
         if level > 0 and forest.population[index(level - 1)] == 0:
             _bury(forest, root)
             continue
-        node, n_lifted = _find_way_down(graph, forest, root, index(level))
-        work += 1 + n_lifted
+        node, n_steps = _find_way_down(graph, forest, root, index(level))
+        work += 1 + n_steps
         if node == NONE:
             _enqueue(forest, root)
             level += 1
@@ -87,28 +87,28 @@ def grow(graph: Residual, forest: Forest, level: int) -> int:
 @step
 def _find_way_down(graph: Residual, forest: Forest, root: Index, level: Index) -> tuple[Index, int]:
     """Find a node whose current arc leads downhill, lifting those that have none, leaves first."""
-    nodes, node, n_lifted = forest.nodes, root, 0
+    nodes, node, n_steps = forest.nodes, root, 0
     while True:
         arc, last = nodes[node]["current"], graph.first[node + ONE]
         while arc < last:
             if (graph.spare[arc] > 0) & (forest.label[graph.head[arc]] < level):
                 nodes[node]["current"] = arc
-                return node, n_lifted
+                return node, n_steps
             arc = index(arc + ONE)
         nodes[node]["current"] = arc
         child = nodes[node]["first_child"]
         while child == NONE or forest.label[child] != level:
             if child != NONE:
-                child = nodes[child]["next"]
+                child, n_steps = nodes[child]["next"], n_steps + 1
                 continue
             forest.label[node], nodes[node]["current"] = level + ONE, graph.first[node]
             forest.population[level] -= 1
             forest.population[level + ONE] += 1
-            n_lifted += 1
+            n_steps += degree(graph, node)
             if node == root:
-                return NONE, n_lifted
+                return NONE, n_steps
             node, child = nodes[node]["parent"], nodes[node]["next"]
-        node = child
+        node, n_steps = child, n_steps + 1
 
 
 @step

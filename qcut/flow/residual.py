@@ -80,6 +80,11 @@ def fill_terminal_arcs(graph: Residual, roles: np.ndarray) -> None:
 
 
 @step
+def degree(graph: Residual, node: Index) -> int:
+    return int(np.int64(graph.first[node + ONE] - graph.first[node]))
+
+
+@step
 def note_ways_back(graph: Residual) -> None:
     for arc in range(len(graph.mate)):
         graph.has_way_back[graph.mate[arc]] = graph.spare[arc] > 0

@@ -75,7 +75,7 @@ def _descend(work: _Workspace, is_two_way: bool, is_few: bool) -> bool:
     """Return whether descent solved it, within a budget that costs the next solver little."""
     graph, roles, unseen, rows = work
     height = np.empty(len(roles), np.int64)
-    budget = (6 if is_two_way else 1) * len(roles) + 5000
+    budget = (7 if is_two_way else 1) * len(graph.head) + 20_000
     width = 8 * math.isqrt(len(roles)) + 100 if is_few else len(roles)
     is_first, outcome = True, descent.TOO_WIDE
     _note_ways_back(graph)
