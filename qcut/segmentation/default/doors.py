@@ -20,7 +20,7 @@ BARRIER = 2.0
 
 KNIT = 12.0
 """A region of n states is a community if n r^3 exceeds this, where r is the share of its volume on
-its boundaries plus its rate of mixing. No room is one: even in 3D, r falls as the cube root of n."""
+its boundaries plus its rate of mixing. No room is one: even in 3D, r falls as n^(-1/3)."""
 
 WIDTH, OUTFLOW = 4, 5  # the columns that follow the totals in a table of regions
 
@@ -98,7 +98,7 @@ def door_tests(weights: Weights, resolution: float) -> tuple[DoorTest, DoorTest]
     volume = weights.totals[:, VOLUME]
     squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
     degree = float(volume.sum() ** 2 / squares / np.count_nonzero(volume))
-    return likely, likely._replace(noise=3.0, unseen=6.0, lumpiness=max(1.0, degree / 4))
+    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=max(1.0, degree / 4))
 
 
 def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:
