@@ -122,6 +122,21 @@ def tasks(rng: Random) -> Case:
     return Case(np.where(rng.random(task.shape) < 0.1, shared, own), truth)
 
 
+def herds(rng: Random) -> Case:
+    """Animals with momentum, each drawn to one of four feeding grounds, which it rarely changes."""
+    grounds = np.array([[0, 0], [6, 0], [0, 6], [6, 6]]) + rng.uniform(-1, 1, (4, 2))
+    ground = rng.integers(4, size=60)
+    here, velocity, path = grounds[ground], np.zeros((60, 2)), []
+    for _ in range(2000):
+        ground = np.where(rng.random(60) < 0.002, rng.integers(4, size=60), ground)
+        velocity = 0.6 * velocity + 0.02 * (grounds[ground] - here) + rng.normal(0, 0.1, (60, 2))
+        here = here + velocity
+        path.append(np.floor(here / 0.4))
+    cells, visits = np.unique(np.concatenate(path), axis=0, return_inverse=True)
+    distance, nearest = spatial.KDTree(grounds).query((cells + 0.5) * 0.4)
+    return Case(visits.reshape(2000, 60).T, np.where(distance < 2, nearest, DOOR - 1))
+
+
 def open_room(rng: Random, height: int, width: int, episodes: int, diagonal: bool = False) -> Case:
     plan = np.zeros((height, width), int)
     moves = list(product((-1, 0, 1), repeat=2)) if diagonal else COMPASS
@@ -136,12 +151,13 @@ DEVELOPED: dict[str, Family] = {
     "doors up to 3 wide": lambda rng: on_plan(rng, floor_plan(rng, [11] * 2, [11] * 3, 3)),
     "49 small rooms": lambda rng: on_plan(rng, floor_plan(rng, [5] * 7, [5] * 7), 100),
     "rooms, 2% teleports": teleporting,
+    "caves": caves,
     "web sites, 20% open links": lambda rng: sites(rng, [40, 70, 100, 150, 240], 0.2),
     "web sites, 40% open links": lambda rng: sites(rng, [40, 70, 100, 150, 240], 0.4),
 }
 HELD_OUT: dict[str, Family] = {
     "floors": floors,
-    "caves": caves,
+    "herds": herds,
     "districts": districts,
     "tasks": tasks,
 }

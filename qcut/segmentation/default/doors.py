@@ -94,11 +94,11 @@ def door_tests(weights: Weights, resolution: float) -> tuple[DoorTest, DoorTest]
     """The test that a likely door passes, and the harder one that a sure door does."""
     usual = DoorTest()
     likely = DoorTest(margin=usual.margin / resolution, leak=usual.leak * max(resolution, 1))
-    # The denser a graph is than a grid, the more its cuts vary with no wall to cause it.
+    # Past a mean degree of 6, the most for a planar graph, states clump with no wall to cause it.
     volume = weights.totals[:, VOLUME]
     squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
     degree = float(volume.sum() ** 2 / squares / np.count_nonzero(volume))
-    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=max(1.0, degree / 4))
+    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=max(1.0, degree / 3 - 1))
 
 
 def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:
