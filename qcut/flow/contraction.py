@@ -18,8 +18,8 @@ class Contraction(NamedTuple):
 
 
 def pays_to_contract(network: Network, roles: np.ndarray) -> bool:
-    """A contraction is laid out anew for each solve, which only a dense network repays."""
-    is_dense = network.directed and network.n_arcs > 6 * network.n_nodes
+    """A contraction is laid out anew for each solve, which only a large, dense network repays."""
+    is_dense = network.directed and network.n_arcs > max(6 * network.n_nodes, 10_000)
     return is_dense and 4 * int(np.count_nonzero(roles)) > network.n_nodes
 
 

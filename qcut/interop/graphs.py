@@ -52,19 +52,22 @@ def to_networkx(network: Network) -> Any:
     """A networkx graph with the attribute "capacity"; a multigraph only if arcs are parallel."""
     import networkx as nx
 
-    graph = nx.MultiDiGraph() if network.directed else nx.MultiGraph()
+    ends = np.array([network.tails, network.heads], np.int64)
+    tails, heads = ends if network.directed else np.sort(ends, axis=0)
+    if len(np.unique(tails * network.n_nodes + heads)) == network.n_arcs:
+        graph = nx.DiGraph() if network.directed else nx.Graph()
+    else:
+        graph = nx.MultiDiGraph() if network.directed else nx.MultiGraph()
     graph.add_nodes_from(network.nodes)
-    for tail, head, capacity in network.arcs():
-        graph.add_edge(tail, head, capacity=capacity)
-    simple = nx.DiGraph(graph) if network.directed else nx.Graph(graph)
-    return simple if simple.number_of_edges() == network.n_arcs else graph
+    graph.add_weighted_edges_from(network.arcs(), "capacity")
+    return graph
 
 
 def to_igraph(network: Network) -> Any:
     """An igraph graph with the edge attribute "capacity", and any node names as "name"."""
     import igraph
 
-    edges = np.column_stack([network.tails, network.heads])
+    edges = list(zip(network.tails.tolist(), network.heads.tolist(), strict=True))
     graph = igraph.Graph(network.n_nodes, edges, directed=network.directed)
     graph.es["capacity"] = network.capacities.tolist()
     if network.nodes != range(network.n_nodes):

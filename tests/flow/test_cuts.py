@@ -84,6 +84,14 @@ def test_a_path_of_100000_nodes():
         assert (flow.cut.edges, set(flow.flows)) == ([(70_000, 70_001)], {4})
 
 
+@pytest.mark.parametrize("solver", ["auto", "preflow", "pseudoflow", "descent"])
+def test_a_hub_of_100000_arcs(solver):
+    spokes, ones = np.arange(3, 100_003), np.ones(100_000, int)
+    tails, heads = np.r_[0, 2 * ones, spokes], np.r_[2, spokes, ones]
+    net = qcut.Network(tails, heads, np.r_[60_000, spokes % 3, ones])
+    assert qcut.min_cut(net, 0, 1, solver=solver).edges == [(0, 2)]
+
+
 def test_self_loops_no_arcs_and_an_unreachable_sink():
     assert qcut.max_flow(network((0, 0, INF), (0, 1, 2)), 0, 1).flows.tolist() == [0, 2]
     empty = qcut.min_cut(qcut.Network([], [], [], 3), 0, 1)
