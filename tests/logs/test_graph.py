@@ -67,3 +67,22 @@ def test_from_counts():
         TransitionGraph.from_counts([[1, 2]])
     with pytest.raises(InputError, match="not negative"):
         TransitionGraph.from_counts([[-1]])
+
+
+@pytest.mark.parametrize(
+    ("capacity", "expected"),
+    [("relative-frequency", [2 / 3, 1]), ("count", [2, 1]), (lambda n, total: total, [3, 1])],
+)
+def test_capacities(capacity, expected):
+    network = graph_of([[0, 0, 1, 0, 1]]).network(capacity)
+    assert (network.tails.tolist(), network.heads.tolist()) == ([0, 1], [1, 0])
+    assert network.capacities.tolist() == pytest.approx(expected)
+
+
+@given(
+    st.lists(st.integers(-9, 9) | st.just(10**12), min_size=1, unique=True),
+    st.lists(st.integers(-12, 12) | st.sampled_from([-(2**63), 2**63 - 1, 10**12])),
+)
+def test_arrays_of_keys_are_looked_up_as_single_ones(known, keys):
+    numbers = qcut.States(np.array(known)).numbers(np.array(keys, np.int64))
+    assert numbers.tolist() == [known.index(key) if key in known else -1 for key in keys]
