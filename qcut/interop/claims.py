@@ -26,9 +26,7 @@ from qcut.logs.text import NUMBER
 
 VERSION = 1
 MOST_DENOMINATOR_BITS = 2048
-_SOLUTION_LINE = re.compile(
-    r"(?im)^\s*f([ \t]+\d+){2}[ \t]+\S+\s*$|\A(\s*c\b.*)*\s*s[ \t]+\d\S*\s*\Z"
-)
+_SOLUTION_LINE = re.compile(r"(?im)^[ \t]*(f([ \t]+\d+){2}[ \t]+\S+|s[ \t]+\d\S*)[ \t]*$")
 
 
 def describe_cut(cut: Cut, source: Any, sink: Any) -> dict[str, Any]:
@@ -64,7 +62,7 @@ def read_claim(
     text = file.decode(content).replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip()[:1] in ("{", "["):
         return _read_json(file, text, network)
-    if _SOLUTION_LINE.search(text):
+    if _SOLUTION_LINE.search(text) and not _lists_nodes(text, network):
         return _read_solution(file, content, network), Problem(network, None, None)
     return _read_nodes(file, text, network), Problem(network, None, None)
 
@@ -75,6 +73,11 @@ def find_node(network: Network, name: Any) -> Any:
     whole = re.fullmatch(r"(-?[0-9]{1,18})(\.0*)?", text)
     number = int(whole[1]) if whole else None
     return next((node for node in (text, number) if node in network), None)
+
+
+def _lists_nodes(text: str, network: Network) -> bool:
+    """`s 3` is a DIMACS value, unless it names two nodes."""
+    return all(find_node(network, word) is not None for word in text.split())
 
 
 def _read_json(file: File, text: str, network: Network) -> tuple[Claim, Problem]:

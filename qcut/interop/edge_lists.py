@@ -36,7 +36,7 @@ _ENDS = (
 )
 _CAPACITIES = ("capacity", "capacities", "cap", "weight")
 # A line such as `#news,#sport,3` is an arc.
-_COMMENT = re.compile(r"\s*(?:[#%]\s|[#%](?!.*[\t;|, ]\S*\d\s*$))")
+_COMMENT = re.compile(r"\s*(?:[#%]\s|[#%](?!.*[\t;|, ][-+.\deE]*\d\s*$))")
 _NUMBER = re.compile(r"(?i)[-+]?([.,]?\d[-+\d.,' e]*|inf(inity)?|nan)")
 
 

@@ -83,6 +83,11 @@ def test_other_forms_of_claim(claim):
     assert check("path.max", claim).status == 0
 
 
+def test_nodes_that_look_like_a_dimacs_value():
+    Path("mixed.txt").write_text("s 3 9\n3 t 1\n")
+    assert check("mixed.txt", "s 3\n", *ENDS).status == 0
+
+
 def test_a_wrong_cut_is_answered_with_a_cheaper_one():
     outcome = check("roads.csv", "s", *ENDS, "--json")
     assert (outcome.status, json.loads(outcome.out)["cheaper_cut"]["value"]) == (1, 1.25)
@@ -98,6 +103,7 @@ def test_a_claim_cannot_choose_easier_terminals_than_the_graph_s():
     [
         ("1\n9\n", "line 2: '9' is not a node"),
         ("", "is empty"),
+        ("c " * 1000 + "\n" * 100_000, "line 1: 'c' is not a node"),
         ('{"value": 3,\n}', "line 2"),
         ("[" * 100_000, "not valid JSON"),
         ({"cut": [1]}, "none of the keys"),
