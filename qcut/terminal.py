@@ -99,8 +99,18 @@ def note(message: str) -> None:
 
 
 def print_json(result: object) -> None:
-    """Print one JSON value. NumPy values become plain ones, and other objects their text."""
-    print(json.dumps(result, allow_nan=False, default=_plain))
+    """Print one JSON value."""
+    print(json_text(result))
+
+
+def json_text(value: object, ascii_only: bool = True) -> str:
+    """Strict JSON. NumPy values become plain ones, NaN null, and what else it lacks, text."""
+    try:
+        return json.dumps(value, allow_nan=False, default=_plain, ensure_ascii=ascii_only)
+    except ValueError:
+        constants = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
+        finite = json.loads(json.dumps(value, default=_plain), parse_constant=constants.get)
+        return json.dumps(finite, ensure_ascii=ascii_only)
 
 
 @contextmanager

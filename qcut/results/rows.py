@@ -20,8 +20,10 @@ Columns = dict[str, NDArray[Any]]
 
 def label_frame(found: Segmentation, frame: Any, **options: Any) -> Any:
     """A pandas, Polars or Arrow table like `frame`, with `segment` and `bottleneck` added."""
-    library = type(frame).__module__.partition(".")[0]
-    if library not in ("pandas", "polars", "pyarrow") or len(getattr(frame, "shape", ())) != 2:
+    # By ancestry, so that a GeoPandas frame is a pandas one.
+    libraries = {kind.__module__.partition(".")[0] for kind in type(frame).__mro__}
+    library = next(iter(libraries & {"pandas", "polars", "pyarrow"}), None)
+    if library is None or len(getattr(frame, "shape", ())) != 2:
         raise InputError(
             f"Expected a pandas or Polars data frame or an Arrow table, not a "
             f"{type(frame).__name__}. To label a list of states, use label()."
@@ -30,10 +32,12 @@ def label_frame(found: Segmentation, frame: Any, **options: Any) -> Any:
     fitted = found.states.columns
     if fitted and {column.partition("[")[0] for column in fitted} <= set(map(str, names)):
         options.setdefault("state", fitted)
-    states, source = read_states(frame, **(like_fitted(found) | options))
-    if len(source.row_states) != len(frame):
-        raise InputError("These rows hold whole paths. Give a table with one state in each row.")
-    columns = label_columns(found, states, source)
+    columns: Columns = {"segment": np.empty(0, np.int32), "bottleneck": np.empty(0, bool)}
+    if len(frame):
+        states, source = read_states(frame, **(like_fitted(found) | options))
+        if len(source.row_states) != len(frame):
+            raise InputError("These rows hold whole paths. Give a table with a state in each row.")
+        columns = label_columns(found, states, source)
     if library == "pyarrow":
         return with_columns(frame, columns)
     columns = _renamed_apart(columns, names)

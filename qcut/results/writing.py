@@ -1,7 +1,6 @@
 """Writing a table in the format that its file name asks for."""
 
 import gzip
-import json
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -40,6 +39,8 @@ def write_table(table: pa.Table, path: Path) -> None:
 
 def writer_for(path: Path) -> Writer:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if path.suffix.lower() == ".gz" and _WRITERS.get(suffix) in (_write_parquet, _write_arrow):
+        raise InputError(f"Few programs could open {path.name}. Leave out the .gz.")
     if suffix not in _WRITERS:
         raise InputError(
             f"Rows cannot be written as {suffix}. End the name in one of "
@@ -104,7 +105,7 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return terminal.json_text(value, ascii_only=False)
 
 
 def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:

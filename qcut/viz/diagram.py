@@ -65,7 +65,7 @@ def diagram(found: Segmentation) -> Diagram:
 
 def _of_states(found: Segmentation) -> Diagram:
     visits = visit_counts(found.graph)
-    arcs = _main_arcs(found.graph.counts)
+    arcs = _main_arcs(found.graph.counts, _door_arcs(found))
     lengths = np.where(found.labels[arcs.row] == found.labels[arcs.col], 1.0, 1.8)
     places, radii = _places(arcs, lengths), _radii(visits)
     marked = np.isin(np.arange(len(visits)), found.bottleneck_numbers)
@@ -79,7 +79,7 @@ def _of_states(found: Segmentation) -> Diagram:
         _under(nodes[number], *_wrapped(state_name(found.states[number])))
         for number in np.lexsort((-visits, ~marked))
     ]
-    legend = "Circles are states, sized by visits. Arrows are their commonest transitions."
+    legend = "Circles are states, sized by visits. Arrows are the commonest steps, and the doors."
     return Diagram(nodes, _arrows(arcs, places, radii), _legible(captions, nodes), legend, True)
 
 
@@ -149,14 +149,27 @@ def _door_names(found: Segmentation, nodes: list[Node]) -> list[list[Text]]:
     return names
 
 
-def _main_arcs(counts: csr_array) -> coo_array:
-    """Each node's few commonest ways out, and its commonest way in."""
+def _door_arcs(found: Segmentation) -> list[tuple[int, int]]:
+    """The commonest step each way through the strongest doors, which is rare as steps go."""
+    table, arcs = found.graph.counts.toarray(), []
+    for door in doors(found)[:_MOST_NAMED_DOORS]:
+        for one, other in (door.segments, door.segments[::-1]):
+            across = table * np.outer(found.labels == one, found.labels == other)
+            if across.any():
+                arcs.append(divmod(int(across.argmax()), len(table)))
+    return arcs
+
+
+def _main_arcs(counts: csr_array, wanted: Sequence[tuple[int, int]] = ()) -> coo_array:
+    """Each node's few commonest ways out, its commonest way in, and the `wanted` arcs."""
     table = counts.toarray().astype(np.float64)
     np.fill_diagonal(table, 0)
     nodes = np.arange(len(table))
     kept = np.zeros(table.shape, bool)
     kept[nodes[:, None], np.argsort(-table, axis=1, kind="stable")[:, :_ARROWS_PER_NODE]] = True
     kept[table.argmax(axis=0), nodes] = True
+    for arc in wanted:
+        kept[arc] = True
     return coo_array(table * kept)
 
 

@@ -83,6 +83,8 @@ def _painter(found: Segmentation, kind: str, log: Log | None) -> Callable[[Axes]
     if kind == "timeline":
         if not isinstance(log, Log):
             raise InputError("A timeline shows the episodes of a Log: pass it as log=.")
+        if not raster.has_episodes(log):
+            raise InputError("A timeline shows episodes, and this log holds only counted steps.")
         return lambda axes: _timeline(axes, found, log)
     plane, names = raster.best_plane(found), tables.axis_names(found)
     if kind == "map" and plane is None:
@@ -115,7 +117,8 @@ def _heat_map(axes: Axes, found: Segmentation, plane: raster.Plane, names: Seque
     heat = np.ma.masked_where(plane.raster.states < 0, plane.heat.clip(fewest))
     shown = _show(axes, heat, plane.raster, cmap=shades, norm=LogNorm(fewest, most))
     _frame(axes, plane, names)
-    ticks = LogLocator(subs=(1, 2, 5) if most < 1000 * fewest else (1,))
+    ticks = LogLocator(subs=(1, 2, 5) if most < 1000 * fewest else (1,)).tick_values(fewest, most)
+    ticks = [tick for tick in ticks if fewest <= tick <= most and tick % 1 == 0]
     key = axes.inset_axes((1.02, 0, 0.02, 1))
     axes.figure.colorbar(shown, cax=key, ticks=ticks, format="{x:,.0f}").minorticks_off()
     key.spines[:].set_visible(False)
@@ -190,7 +193,9 @@ def _frame(axes: Axes, plane: raster.Plane, names: Sequence[str]) -> None:
     if not plane.is_to_scale:
         axes.set_aspect("auto")
     for axis, number in zip((axes.xaxis, axes.yaxis), plane.axes, strict=True):
-        axis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=plane.is_whole))
+        axis.set_major_locator(
+            MaxNLocator(steps=[1, 2, 5, 10], integer=plane.is_whole, min_n_ticks=1)
+        )
         axis.set_major_formatter(ScalarFormatter(useOffset=False))
         axis.set_label_text(tables.axis_label(names, number), **_LITERAL)
 
@@ -210,10 +215,11 @@ def _borders(labels: NDArray[np.integer], image: raster.Raster) -> Any:
 
 
 def _mark_bottlenecks(axes: Axes, found: Segmentation, plane: raster.Plane) -> None:
-    keys = []
+    keys, passage = [], tables.passage_numbers(found)
+    others = found.bottleneck_numbers[~np.isin(found.bottleneck_numbers, passage)]
     for name, numbers, colour, marker in (
-        ("bottleneck", found.bottleneck_numbers, INK, "o"),
-        ("passage", tables.passage_numbers(found), ACCENT, "D"),
+        ("bottleneck", others, INK, "o"),
+        ("passage", passage, ACCENT, "D"),
     ):
         if len(numbers):
             width = min(7, 220 / max(plane.raster.states.shape) if plane.is_lattice else 7)

@@ -23,6 +23,7 @@ _PATCH_PIXELS_A_SIDE = 500
 _SPARSEST_LATTICE = 1 / 200
 _MOST_AXES_TRIED = 6
 _FAITHFUL_SHARE = 0.85
+_STATES_PER_SPECK = 8
 _MOST_ELONGATED = 8
 _MOST_NUMBERED = 100
 _TIMELINE_EPISODES, _TIMELINE_STEPS = 150, 1500
@@ -62,9 +63,14 @@ class Plane:
         shown = self.labels[self._on_top]
         return float(np.average(shown == self.labels, weights=self.visits + 1e-9))
 
-    @property
+    @cached_property
     def is_faithful(self) -> bool:
-        return self.fidelity >= _FAITHFUL_SHARE
+        """Whether segments show as areas. Axes that are mere ids break them into specks."""
+        if self.fidelity < _FAITHFUL_SHARE:
+            return False
+        owners = np.append(self.labels + 1, 0)[self.raster.states]
+        specks = _n_pieces(owners) - _n_pieces(owners > 0) - self.labels.max()
+        return bool(specks * _STATES_PER_SPECK <= len(self.labels))
 
     @property
     def is_lattice(self) -> bool:
@@ -144,6 +150,16 @@ class Plane:
         return Raster(states, (left, right, bottom, top))
 
 
+def _n_pieces(image: NDArray[Any]) -> int:
+    """The number of connected areas of one value, other than 0."""
+    # Pixels go in the even places of a finer image, and are linked by the places between.
+    linked = np.zeros(2 * np.array(image.shape) - 1, bool)
+    linked[::2, ::2] = filled = image != 0
+    linked[1::2, ::2] = filled[1:] & (image[1:] == image[:-1])
+    linked[::2, 1::2] = filled[:, 1:] & (image[:, 1:] == image[:, :-1])
+    return ndimage.label(linked)[1]
+
+
 def best_plane(found: Segmentation) -> Plane | None:
     """The first two axes, unless they pile segments on each other and another pair does less."""
     coordinates = found.states.coordinates
@@ -180,6 +196,11 @@ def segment_middles(image: Raster, labels: NDArray[np.int32]) -> list[tuple[int,
             x, y = (column + box[1].start + 0.5, row + box[0].start + 0.5) * pixel + (left, bottom)
             middles.append((segment, float(x), float(y)))
     return middles
+
+
+def has_episodes(log: Log) -> bool:
+    """Counted steps are runs of two visits that say nothing of any episode."""
+    return log.repeats is None or log.opens is None or bool(log.opens.any())
 
 
 def timeline_raster(found: Segmentation, log: Log) -> Raster:

@@ -46,6 +46,8 @@ class _Level:
 
 def write_report(found: Segmentation, path: str | os.PathLike[str], log: Log | None = None) -> None:
     check_page(path)
+    if not isinstance(log, Log | None):
+        raise InputError("log= takes a Log, from qcut.read_log or qcut.Log.from_episodes.")
     page = _page(found, log)
     with replacing(path) as scratch:
         scratch.write_text(page, encoding="utf-8", newline="\n")
@@ -60,7 +62,7 @@ def _page(found: Segmentation, log: Log | None) -> str:
     source = log.source if log else None
     plane = raster.best_plane(found)
     plane = plane if plane and plane.is_faithful else None
-    timeline = log and raster.timeline_raster(found, log)
+    timeline = raster.timeline_raster(found, log) if log and raster.has_episodes(log) else None
     sizes = _level_sizes(found)
     # A part of the hierarchy keeps its colour from level to level.
     wishes = np.arange(found.hierarchy.n_levels)

@@ -35,8 +35,9 @@ def state_name(state: Any, longest: int = _LONGEST_NAME) -> str:
         text = f"({', '.join(parts)})"
     elif isinstance(state, float):
         text = f"{state:.10g}"
-        if len(text) > 9 and abs(state) < 1e5:  # the centre of a bin or cluster, most likely
-            text = f"{state:.4g}" if abs(state) < 10 else f"{state:.7g}"
+        # The centre of a bin or cluster has endless digits. Six decimals keep degrees apart.
+        if float(text) != float(f"{state:.13g}") and abs(state) < 1e4:
+            text = f"{round(state, 6):.10g}" if abs(state) >= 0.01 else f"{state:.5g}"
     else:
         text = printable(str(state)[: longest + 1])
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
@@ -74,7 +75,9 @@ def axis_names(found: Segmentation) -> tuple[str, ...]:
     dimensions = 0 if coordinates is None else coordinates.shape[1]
     if len(columns) == 1 < dimensions and "[" not in columns[0]:
         return tuple(f"{columns[0]}[{axis}]" for axis in range(dimensions))
-    return columns if len(columns) == dimensions else ()
+    # An array's columns are numbers, which would read as coordinates.
+    names = tuple(f"column {name}" if name.isdigit() else name for name in columns)
+    return names if len(names) == dimensions else ()
 
 
 def axis_label(names: Sequence[str], number: int) -> str:
@@ -175,7 +178,7 @@ def segment_table(found: Segmentation, limit: int) -> Table:
 
 def _ranges(points: NDArray[np.float64], axes: Sequence[str]) -> str:
     ends = zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True)
-    ranges = [f"{state_name(low)} to {state_name(high)}" for low, high in ends]
+    ranges = [" to ".join(map(state_name, sorted(set(pair)))) for pair in ends]
     if len(axes) == len(ranges):
         ranges = [f"{state_name(axis)} {text}" for axis, text in zip(axes, ranges, strict=True)]
     return ", ".join(ranges)
@@ -241,12 +244,7 @@ def candidate_table(found: Segmentation) -> Table:
         for cut in candidate_cuts(found)
     ]
     header = ("Candidate cut", "States", "At", "Crossings", "Score")
-    return Table(
-        header,
-        rows,
-        (0, 1, 2),
-        "Ask for k segments to make these cuts.",
-    )
+    return Table(header, rows, (0, 1, 2), "Ask for k segments to make these cuts.")
 
 
 def overview(found: Segmentation, limit: int) -> list[Table]:

@@ -170,3 +170,24 @@ def test_standard_input_is_an_input(tmp_path, monkeypatch):
         monkeypatch.setattr("sys.stdin", file)
         assert "overwrite the input" in qcut_command("segment", "-", "-o", "log.csv").err
         assert len(qcut_command("segment", "-", "-o", "-").rows) == 377
+
+
+def test_an_infinite_state_is_text_in_json(tmp_path):
+    states = [1.0, float("inf"), 1.0]
+    pyarrow.parquet.write_table(pyarrow.table({"state": states}), "inf.parquet")
+    assert qcut_command("segment", "inf.parquet", "--json").json["segments"][0]["states"] == [
+        1.0,
+        "inf",
+    ]
+
+
+def test_bins_of_longitude_keep_the_digits_that_tell_them_apart(tmp_path):
+    track = [(8.5417 + step / 30_000, 47.3769) for step in [0, 1, 0, 1, 0]]
+    write_csv(tmp_path / "gps.csv", [("lon", "lat"), *track])
+    summary = qcut_command("segment", "gps.csv", "--bins", "2,1").out
+    assert "lon 8.541708 to 8.541725, lat 47." in summary
+
+
+def test_an_array_s_columns_are_not_mistaken_for_coordinates():
+    np.save("points.npy", [[[5, 7], [6, 7], [5, 7]]])
+    assert "column 0 5 to 6, column 1 7\n" in qcut_command("segment", "points.npy").out

@@ -93,3 +93,25 @@ def test_other_formats_keep_every_value(tmp_path, name, read):
 def test_a_gz_name_is_compressed(tmp_path):
     write_table(pa.table({"n": range(300_000)}), tmp_path / "a.csv.gz")
     assert pd.read_csv(tmp_path / "a.csv.gz")["n"].tolist() == list(range(300_000))
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_that_a_filter_left_empty_gets_empty_labels(found, make):
+    assert found.label_frame(make(COLUMNS)[:0]).shape == (0, 4)
+
+
+def test_a_subclass_of_a_frame_is_labelled(found):
+    class GeoDataFrame(pd.DataFrame):
+        pass
+
+    assert found.label_frame(GeoDataFrame(COLUMNS))["segment"].tolist() == SEGMENTS
+
+
+def test_json_lines_are_strict_json(tmp_path):
+    write_table(pa.table({"é": [[float("nan"), float("-inf"), 0.1]]}), tmp_path / "a.jsonl")
+    assert (tmp_path / "a.jsonl").read_text("utf-8") == '{"é": [null, "-inf", 0.1]}\n'
+
+
+def test_parquet_is_not_wrapped_in_gzip(tmp_path):
+    with pytest.raises(InputError, match="Leave out the"):
+        write_table(pa.table({"n": [1]}), tmp_path / "a.parquet.gz")

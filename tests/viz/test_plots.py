@@ -127,3 +127,39 @@ def test_a_notebook_shows_short_tables_of_text(rooms, hostile):
     root = ElementTree.fromstring(hostile._repr_html_().replace("<br>", ""))
     assert not {"script", "b", "img"} & {element.tag for element in root.iter()}
     assert "</script><b>" in "".join(root.itertext())
+
+
+def test_the_graph_of_states_draws_a_door_that_is_rarely_taken():
+    counts = np.kron(np.eye(2), np.full((5, 5), 50))
+    counts[4, 5] = 1
+    graph = qcut.TransitionGraph.from_counts(counts)
+    drawing = diagram(qcut.Segmentation.from_labels(graph, np.arange(10) // 5))
+    places = np.array([(node.x, node.y) for node in drawing.nodes])
+    ends = [
+        [np.linalg.norm(places - point, axis=1).argmin() for point in arrow[[0, len(arrow) // 2]]]
+        for arrow in drawing.arrows
+    ]
+    assert [4, 5] in ends
+
+
+def test_pairs_of_ids_are_drawn_as_a_graph_and_small_rooms_as_a_map():
+    cells = list(np.ndindex(40, 4))
+    assert not drawn(chain(cells, [x % 3 for x, _ in cells])).images
+    assert drawn(chain(cells, [x for x, _ in cells])).images
+
+
+def test_counted_steps_have_no_timeline(tmp_path):
+    log = qcut.read_log({"from": ["a", "b"], "to": ["b", "a"], "count": [5, 7]})
+    found = qcut.segment(log)
+    with pytest.raises(InputError, match="only counted steps"):
+        drawn(found, "timeline", log=log)
+    found.report(tmp_path / "a.html", log=log)
+    assert '<canvas id="timeline"' not in (tmp_path / "a.html").read_text("utf-8")
+    with pytest.raises(InputError, match="takes a Log"):
+        found.report(tmp_path / "a.html", log=[["a", "b"]])
+
+
+def test_a_narrow_heat_scale_repeats_no_tick():
+    key = drawn(chain([(0, 0), (0, 1)], [0, 0]), "visits").child_axes[0]
+    ticks = [label.get_text() for label in key.get_yticklabels()]
+    assert len(set(ticks)) == len(ticks) > 0
