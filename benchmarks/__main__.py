@@ -7,10 +7,20 @@ import os
 import subprocess
 import sys
 
-NAMES = (
-    "cuts segmenting quality published counting reading results "
-    "learning wrappers shaping planning replanning"
-).split()
+NAMES = [
+    "cuts",
+    "segmenting",
+    "quality",
+    "published",
+    "counting",
+    "reading",
+    "results",
+    "learning",
+    "wrappers",
+    "shaping",
+    "planning",
+    "replanning",
+]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 if __name__ == "__main__":
