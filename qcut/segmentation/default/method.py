@@ -58,19 +58,21 @@ def find_regions(weights: Weights, resolution: float) -> Labels:
 
 
 def _grow(division: Division, resolution: float) -> None:
-    """Raise modularity at a resolution that halves each round, from single states to the given."""
+    """Raise modularity at a resolution that falls fourfold each round, down to the given one."""
     weights, whole = division.weights, division.volume.sum()
-    halvings = max(0, int(np.log2(weights.n_nodes**2 / len(weights.head) / resolution)))
+    # Above about this resolution, no two states gain by merging.
+    highest = weights.n_nodes**2 / len(weights.head)
+    falls = max(0, int(np.log2(highest / resolution) / 2))
     while True:
-        repulsion = resolution * 2**halvings / whole
+        repulsion = resolution * 4**falls / whole
         group, width = merge_round(division.graph, division.width, repulsion, DoorTest())
         if len(width) < len(group):
             labels, volume = group[division.labels], np.bincount(group, division.volume)
             move_states(weights, labels, volume, repulsion, division.on_rim)
             division.update(labels, width)
-        elif not halvings:
+        elif not falls:
             return
-        halvings = max(halvings - 1, 0)
+        falls = max(falls - 1, 0)
 
 
 def _cut(division: Division, chosen: NDArray[np.bool_], remeasure: bool) -> None:
