@@ -53,8 +53,11 @@ def fit_potential(
     """Plan on a log with rewards, and return a potential for `PotentialShaping`.
 
     `gamma` is the learner's discount. The log may lack actions, but stochastic tasks are
-    planned better with them. If it shows nothing worth reaching, the potential is a tiny
-    constant, which nudges a tabular learner towards untried actions, and a warning says so.
+    planned better with them. If it does not say which episodes terminated, a state that it
+    reaches repeatedly and never leaves counts as terminal.
+
+    If the log shows nothing worth reaching, the potential is a tiny constant, which nudges a
+    tabular learner towards untried actions, and a warning says so.
 
     With a `segmentation`, each state gets the mean of its segment, as in Bal (2022).
 
@@ -74,9 +77,10 @@ def fit_potential(
         lack = (
             "no rewards" if log.rewards is None else "no positive reward and no end worth reaching"
         )
+        flags = ", and say which episodes terminated" if log.terminated is None else ""
         warnings.warn(
             f"The log has {lack}, so the potential is a constant. "
-            "Record until the task has been solved at least once.",
+            f"Record rewards until the task has been solved at least once{flags}.",
             stacklevel=2,
         )
         return constant_potential(log.states, gamma)
@@ -113,7 +117,9 @@ def plan_potential(
     # Counted from the value of wandering, which is then also the value of where the log runs out.
     gains = steps.rewards - np.where(steps.terminated, wandering, usual)
     good = (steps.rewards > 0) | (steps.terminated & (gains > 1e-9 * -wandering))
-    if not good.any():
+    # A pit may beat paying for ever. But to lead there would keep the learner from the real goal.
+    pits = steps.rewards < ordinary.min(initial=0.0)
+    if not (good & ~pits).any():
         return None
     model = model_of(steps._replace(rewards=gains), log.n_states)
     is_source = np.bincount(steps.before[good], minlength=log.n_states) > 0
@@ -137,6 +143,8 @@ def plan_potential(
 
 def _checked_steps(log: qcut.Log) -> Steps:
     steps = Steps.of(log).with_final_steps(log)
+    if log.terminated is None:
+        steps = steps.with_evident_ends(log.n_states)
     (bad,) = np.nonzero(~np.isfinite(steps.rewards))
     if len(bad):
         raise InputError(

@@ -46,8 +46,11 @@ class Steps(NamedTuple):
         if log.final_rewards is None:
             return self
         ended = log.final_rewards > 0 if log.terminated is None else log.terminated
-        runs = np.flatnonzero(ended & ~np.isnan(log.final_rewards))
-        last = log.visits[log.offsets[runs + 1] - 1]
+        last = log.visits[log.offsets[1:] - 1]
+        # A row for the terminal state itself is no step, and often has a 0 for its reward.
+        padding = (log.final_rewards == 0) & ~np.isin(last, self.before)
+        runs = np.flatnonzero(ended & ~padding & ~np.isnan(log.final_rewards))
+        last = last[runs]
         # What was logged as the terminal step is then only the one before it.
         terminated = self.terminated.copy()
         n_steps = np.diff(log.offsets) - 1
@@ -65,6 +68,12 @@ class Steps(NamedTuple):
                 self.weights, np.ones(len(runs)) if log.repeats is None else log.repeats[runs]
             ),
         )
+
+    def with_evident_ends(self, n_states: int) -> Steps:
+        """With states that were reached more than once, and never left, taken to be terminal."""
+        is_end = np.bincount(self.after, self.weights, n_states) > 1
+        is_end[self.before] = False
+        return self._replace(terminated=self.terminated | is_end[self.after])
 
 
 def model_of(steps: Steps, n_states: int) -> Model:

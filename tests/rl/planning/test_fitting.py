@@ -133,6 +133,29 @@ def test_a_large_far_reward_beats_a_small_near_one():
     assert (np.diff(potential.batch(range(10))) > 0).all()
 
 
+def test_a_log_that_knows_only_a_pit_does_not_lead_into_it():
+    with pytest.warns(UserWarning, match="constant"):
+        potential = rl.fit_potential(path_log([-0.04, -0.04, -1]), 0.99)
+    assert np.ptp(potential.values) == 0
+
+
+def test_ends_are_evident_without_flags_but_a_time_limit_is_none():
+    states = [[0, 1, 2, 3], [0, 1, 0, 1, 2, 3], [0, 1, 0], [0, 9]]
+    rewards = [[-1] * (len(episode) - 1) for episode in states]
+    told, untold = (
+        rl.fit_potential(qcut.Log.from_episodes(states, None, rewards, flags), 0.9)
+        for flags in ([True, True, False, False], None)
+    )
+    assert untold.values.tolist() == told.values.tolist()
+    assert untold(0) < untold(1) < untold(2)
+
+
+def test_a_terminal_row_padded_with_zero_is_no_step(tmp_path):
+    (tmp_path / "log.csv").write_text("state,reward,done\n0,0,0\n1,0,0\n2,8,0\n3,0,1\n")
+    padded = rl.fit_potential(qcut.read_log(tmp_path / "log.csv"), 0.5)
+    assert padded.values.tolist() == rl.fit_potential(path_log([0, 0, 8]), 0.5).values.tolist()
+
+
 def test_a_dead_end_is_worth_no_more_than_any_known_state():
     steps = [(0, 0, 0, 1, False), (1, 0, 1, 2, True), (1, 1, 0, 3, False), (3, 0, 0, 4, True)]
     potential = rl.fit_potential(steps_log(steps), 0.9)
