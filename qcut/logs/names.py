@@ -19,12 +19,14 @@ _NAMES_COMPARED = 10_000
 
 
 def plain(state: Any) -> Hashable:
-    """A hashable name without NumPy types. Arrays and lists become tuples, as do the values of
-    a dictionary, in the order of its keys."""
+    """A hashable name without NumPy types. Lists and flattened arrays become tuples, as do the
+    values of a dictionary, in the order of its keys."""
     if type(state) in _PLAIN:
         return state
     if isinstance(state, np.ndarray | np.generic):
-        return plain(state.tolist()) if state.dtype.kind not in "Mm" else str(state)
+        if state.dtype.kind in "Mm":
+            return str(state)
+        return plain((state.ravel() if state.ndim > 1 else state).tolist())
     if type(state) is tuple or isinstance(state, list):
         return tuple(map(plain, state))
     if isinstance(state, Mapping):

@@ -11,10 +11,13 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import chain
+from math import isfinite
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from qcut.errors import InputError
 
 if TYPE_CHECKING:
     import qcut
@@ -53,7 +56,7 @@ class OneLane:
         return 1
 
     def evaluate(self, function: Callable[[Any], float], state: Any) -> Any:
-        return float(function(state))
+        return _finite_potential(function, state)
 
     def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
         return table.item(states.number(state))
@@ -78,7 +81,7 @@ class ManyLanes:
     def evaluate(self, function: Callable[[Any], float], state: Any) -> Any:
         if hasattr(function, "batch"):
             return function.batch(state)
-        return np.fromiter(map(function, state), np.float64, len(state))
+        return np.array([_finite_potential(function, one) for one in state], np.float64)
 
     def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
         return table.take(states.numbers(state))
@@ -113,6 +116,16 @@ def snapshot(value: Any) -> Any:
     except TypeError:
         return deepcopy(value)
     return value
+
+
+def _finite_potential(function: Callable[[Any], float], state: Any) -> float:
+    value = function(state)
+    if value is None or not isfinite(value):
+        raise InputError(
+            f"The potential of {state!r} is {value}, which would spoil the rewards. "
+            "Give every state a finite one, such as the lowest for a state with no way to a goal."
+        )
+    return float(value)
 
 
 def _are_numeric(values: list[Any]) -> bool:

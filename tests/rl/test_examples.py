@@ -61,6 +61,7 @@ def test_a_minari_dataset_shapes_its_own_environment(tmp_path, monkeypatch):
 
 
 def test_dqn_and_ppo_learn_six_rooms_only_when_shaped():
+    pytest.importorskip("torch")
     pytest.importorskip("stable_baselines3")
     for (_, name), share in run("stable_baselines")["success"].items():
         assert share > 0.8 if name == "shaped" else share < 0.2

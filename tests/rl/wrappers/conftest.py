@@ -1,7 +1,11 @@
 """One scripted task, driven through every kind of environment that the wrappers support."""
 
+import sys
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from unittest.mock import MagicMock
 
 import gymnasium as gym
 import numpy as np
@@ -19,6 +23,7 @@ OBSERVERS = {
         spaces.Dict(place=spaces.Discrete(GOAL + 1), side=spaces.Discrete(2)),
         lambda place: {"place": place, "side": 1},
     ),
+    "image": (spaces.Box(0, GOAL, (2, 1), np.uint8), lambda place: np.uint8([[place], [1]])),
     "blind": (spaces.Discrete(1), lambda place: 0),
 }
 
@@ -61,14 +66,30 @@ class Played:
         return [e for e in self.episodes if e["terminated"] or len(e["actions"]) == LIMIT]
 
 
+@cache
+def import_vec_env():
+    """Stable-Baselines3's own vector environments, which run even where torch is not installed.
+
+    They import modules that mention torch, but never call it. So a placeholder answers those
+    imports, and the package's `__init__`, which loads the learners, is not run.
+    """
+    name, package = "stable_baselines3.common.vec_env", find_spec("stable_baselines3")
+    if package is None or find_spec("torch"):
+        return pytest.importorskip(name)
+    sys.modules[package.name] = module_from_spec(package)
+    with pytest.MonkeyPatch.context() as patch:
+        for missing in ("torch", "torch.nn"):
+            patch.setitem(sys.modules, missing, MagicMock())
+        return import_module(name)
+
+
 def play(kind, wrap, observer="discrete", inner=lambda env: env, steps=150):
     corridors = [Corridor(observer) for _ in range(1 if kind == "single" else N_LANES)]
     makers = [partial(inner, corridor) for corridor in corridors]
     if kind == "single":
         env, drive = wrap(makers[0]()), _drive_single
     elif kind == "sb3":
-        vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
-        env, drive = wrap(vec_env.DummyVecEnv(makers)), _drive_sb3
+        env, drive = wrap(import_vec_env().DummyVecEnv(makers)), _drive_sb3
     else:
         vector = SyncVectorEnv(makers, copy=False, autoreset_mode=AutoresetMode[kind])
         env, drive = wrap(vector), partial(_drive_vector, kind)
@@ -112,6 +133,12 @@ def _drive_sb3(env, actions):
 @pytest.fixture(params=["single", "NEXT_STEP", "SAME_STEP", "DISABLED", "sb3"])
 def drive(request):
     return partial(play, request.param)
+
+
+@pytest.fixture
+def vec_env():
+    """A function, so that only the cases that call it are skipped without the library."""
+    return import_vec_env
 
 
 @pytest.fixture

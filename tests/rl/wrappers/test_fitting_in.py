@@ -40,10 +40,10 @@ def test_gymnasium_accepts_and_remakes_a_wrapped_environment(wrap):
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("kind", ["single", "vector", "sb3"])
-def test_a_copy_goes_on_from_mid_episode(wrap, clone, kind):
+def test_a_copy_goes_on_from_mid_episode(wrap, clone, kind, vec_env):
     lakes = [partial(gym.make, LAKE, is_slippery=False)] * 2
     if kind == "sb3":
-        env = pytest.importorskip("stable_baselines3.common.vec_env").DummyVecEnv(lakes)
+        env = vec_env().DummyVecEnv(lakes)
     else:
         env = lakes[0]() if kind == "single" else gym.vector.SyncVectorEnv(lakes)
     env, down = wrap(env), 1 if kind == "single" else np.array([1, 1])

@@ -91,3 +91,21 @@ def test_a_frozen_wrapper_shapes_but_no_longer_learns(corridor):
     assert episode() == episode() != [-0.25, -0.25, -0.25, 8.0]
     assert env.potential is potential
     assert env.log.n_transitions == 4
+
+
+@pytest.mark.parametrize("observer", ["tuple", "dict", "box", "image"])
+def test_a_potential_knows_the_observations_that_it_was_fitted_on(drive, observer):
+    potential = rl.fit_potential(drive(rl.RecordLog, observer).env.log, 0.9)
+    played = drive(lambda env: rl.PotentialShaping(env, potential, 0.9), observer)
+    for episode in played.finished:
+        start, end = (potential((episode["places"][at], 1)) for at in (0, -1))
+        bonuses = np.subtract(episode["seen_rewards"], episode["rewards"])
+        kept = 0 if episode["terminated"] else 0.9 ** len(bonuses) * end
+        assert bonuses @ 0.9 ** np.arange(len(bonuses)) == pytest.approx(kept - start, abs=1e-5)
+    assert potential((3, 1)) > potential.unseen
+
+
+@pytest.mark.parametrize("value", [None, np.nan, -np.inf])
+def test_a_potential_that_is_no_number_is_refused(drive, value):
+    with pytest.raises(qcut.InputError, match=r"The potential of .*2.* is"):
+        drive(lambda env: rl.PotentialShaping(env, lambda s: value if s == 2 else 0, 0.9))
