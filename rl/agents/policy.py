@@ -40,14 +40,15 @@ def best_value(q: Values, state: int) -> float:
 def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) -> int:
     """An action of the highest value plus the shaper's bias. Ties are broken at random.
 
-    The loops count rather than branch, as a processor cannot predict which action will win.
+    The loops count rather than branch, as a processor cannot predict which action will win. Run
+    as plain Python, they count far faster with a `bool` as with NumPy's own.
     """
     highest = -np.inf
     for action in range(q.shape[1]):
         highest = max(highest, q[state, action] + shaper.bias(state, action, clock))
     best, ties = 0, 0
     for action in range(q.shape[1]):
-        tied = q[state, action] + shaper.bias(state, action, clock) == highest
+        tied = bool(q[state, action] + shaper.bias(state, action, clock) == highest)
         ties += tied
         best += action * tied
     if ties <= 1:
@@ -57,7 +58,7 @@ def greedy(q: Values, state: int, shaper: Shaper, clock: Clock, rng: Generator) 
         return passed_over
     best = 0
     for action in range(q.shape[1] - 1):
-        passed_over -= q[state, action] + shaper.bias(state, action, clock) == highest
+        passed_over -= bool(q[state, action] + shaper.bias(state, action, clock) == highest)
         best += passed_over >= 0
     return best
 
