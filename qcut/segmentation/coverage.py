@@ -10,6 +10,9 @@ from qcut.logs.graph import TransitionGraph
 FAIR, THIN = 0.01, 0.05
 """The chances of a new transition from which coverage is called fair, and thin."""
 
+WELL_VISITED = 20
+"""Coverage is never thin where the median state is entered this often."""
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -25,7 +28,9 @@ class Coverage:
 
     @property
     def verdict(self) -> Literal["good", "fair", "thin"]:
-        return "good" if self.novelty < FAIR else "fair" if self.novelty < THIN else "thin"
+        if self.novelty >= THIN and self.median_visits < WELL_VISITED:
+            return "thin"
+        return "good" if self.novelty < FAIR else "fair"
 
 
 def measure_coverage(graph: TransitionGraph) -> Coverage:

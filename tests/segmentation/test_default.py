@@ -54,6 +54,19 @@ def test_each_door_is_one_boundary_that_names_its_cell(six_rooms):
     assert sorted(doors) == [[state] for state in np.flatnonzero(six_rooms.truth == DOOR)]
 
 
+@pytest.mark.parametrize("cell", [0.1, 0.05])
+def test_tracks_that_jump_cells_keep_their_door(cell):
+    rng = np.random.default_rng(0)
+    here, path = np.array([[0.5, 0.5], [1.5, 0.5]] * 30), []
+    for _ in range(800):
+        moved = here + rng.normal(0, 0.07, here.shape)
+        inside = ((moved > 0) & (moved < [2, 1])).all(axis=1)
+        blocked = ((moved[:, 0] < 1) != (here[:, 0] < 1)) & (abs(moved[:, 1] - 0.5) > 0.06)
+        path.append(here := np.where((inside & ~blocked)[:, None], moved, here))
+    seg = qcut.segment(qcut.Log.from_episodes(np.stack(path, 1), discretiser=qcut.Grid(cell)))
+    assert agreement(seg.labels, (seg.states.coordinates[:, 0] > 1).astype(int)) == 1
+
+
 def test_a_corridor_is_no_region():
     graph = nx.disjoint_union(nx.grid_2d_graph(8, 8), nx.grid_2d_graph(8, 8))
     nx.add_path(graph, [3, *range(128, 148), 67])

@@ -18,6 +18,9 @@ SMALL = 5
 BARRIER = 2.0
 """A boundary this many times quieter than the regions' own edges counts by its crossings."""
 
+FEW = 30
+"""Past this many crossings, the boundary itself shows more and more of its ways across."""
+
 KNIT = 12.0
 """A region of n states is a community if n r^3 exceeds this, where r is the share of its volume on
 its boundaries plus its rate of mixing. No room is one: even in 3D, r falls as n^(-1/3)."""
@@ -62,8 +65,9 @@ def _is_door(
     traffic = min(one[STEPS] / one[VOLUME], other[STEPS] / other[VOLUME])
     # One well-covered side is enough to show that there is no other way across.
     novelty = min(one[NOVEL] / one[STEPS], other[NOVEL] / other[STEPS])
-    opening = min(cut, BARRIER * crossings / traffic) + test.unseen * novelty * width
-    return width > margin * test.lumpiness * opening
+    unseen = test.unseen * novelty * width * min(1.0, FEW / crossings)
+    opening = min(cut, BARRIER * crossings / traffic)
+    return width > margin * max(test.lumpiness * opening, opening + unseen)
 
 
 @step
@@ -98,7 +102,7 @@ def door_tests(weights: Weights, resolution: float) -> tuple[DoorTest, DoorTest]
     volume = weights.totals[:, VOLUME]
     squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
     degree = float(volume.sum() ** 2 / squares / np.count_nonzero(volume))
-    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=max(1.0, degree / 3 - 1))
+    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=min(max(1.0, degree / 3 - 1), 3.0))
 
 
 def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:

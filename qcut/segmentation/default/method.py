@@ -86,7 +86,7 @@ def _cut(division: Division, chosen: NDArray[np.bool_], remeasure: bool) -> None
         parts = np.flatnonzero(chosen & (np.bincount(labels) > 1))
         if not len(parts):
             break
-        halves = bisect(weights, labels, parts, least_share=1 / 4)
+        halves = bisect(weights, labels, parts, least_share=1 / 3)
         narrow = (halves.cut * REOPEN < expected[parts]) & (depth < REOPEN_DEPTH)
         volume = np.bincount(labels, weights.totals[:, VOLUME])[parts]
         even_cut = halves.normalised_cut * volume / 4
