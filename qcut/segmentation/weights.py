@@ -61,8 +61,11 @@ class Weights(NamedTuple):
 def weigh(counts: csr_array) -> Weights:
     """The weights of a matrix of transition counts."""
     values = counts.data
-    if values.dtype.kind == "f" and 0 < _median(values) < 1:
-        values = values * (1e3 / _median(values))  # probabilities or rates: as good as exact
+    if values.dtype.kind == "f":
+        median = _median(values)
+        if 0 < median < 1 or median > 1e9:  # probabilities or rates, which are as good as exact
+            values = values / median * 1e3
+        values = values.clip(1e-15, 1e15)  # keeps products within float32
     one_way = csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape)
     both_ways = one_way + one_way.T
     first, head = both_ways.indptr.astype(np.uint32), both_ways.indices.astype(np.uint32)

@@ -90,11 +90,12 @@ def test_a_barrier_without_walls_is_found_however_long_the_log(visits):
     assert agreement(seg.labels, np.repeat([0, 1], 180)) > 0.95
 
 
-def test_a_matrix_of_probabilities_is_taken_as_exact():
+@pytest.mark.parametrize("rate", [0.25, 1e-200, 1e200])
+def test_a_matrix_of_probabilities_or_rates_is_taken_as_exact(rate):
     plan = floor_plan(np.random.default_rng(0), [6, 6], [6, 6])
     table = successors(plan)
     tails = np.repeat(np.arange(len(table)), 4)
-    matrix = sparse.coo_array((np.full(table.size, 0.25), (tails, table.ravel())))
+    matrix = sparse.coo_array((np.full(table.size, rate), (tails, table.ravel())))
     assert agreement(qcut.segment(from_counts(matrix)).labels, regions(plan)) == 1
 
 

@@ -36,7 +36,7 @@ class DoorTest(NamedTuple):
     unseen: float = 0.0
     """The share of a region's width that unseen edges may add to a door, per unit of novelty."""
     lumpiness: float = 1.0
-    """A further factor on the margin for doors, though not between communities."""
+    """The factor by which a door may look narrower than it is, where states clump by chance."""
     leak: float = 8.0
     """One of the two regions must have boundaries of at most this many widths in all."""
 
@@ -102,7 +102,8 @@ def door_tests(weights: Weights, resolution: float) -> tuple[DoorTest, DoorTest]
     volume = weights.totals[:, VOLUME]
     squares = np.einsum("i,i->", weights.capacity, weights.capacity, dtype=np.float64)
     degree = float(volume.sum() ** 2 / squares / np.count_nonzero(volume))
-    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=min(max(1.0, degree / 3 - 1), 3.0))
+    lumpiness = min(max(degree / 3 - 1, 1.0), 3.0)
+    return likely, likely._replace(noise=3.0, unseen=8.0, lumpiness=lumpiness)
 
 
 def tabulate(graph: Weights, width: NDArray[np.float64]) -> NDArray[np.float64]:
