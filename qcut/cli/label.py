@@ -28,7 +28,8 @@ def label(
     # fmt: on
     """Write every row of a log with its segment in a saved result.
 
-    A state that the saved result never saw gets the segment -1.
+    The log is read with the column options that were used for the result, unless others are
+    given. A state that the saved result never saw gets the segment -1.
     """
     from qcut.logs.reading import read_states
     from qcut.results import rows, writing
@@ -36,9 +37,7 @@ def label(
     check_outputs({"-o": output}, [saved, *logs])
     writing.writer_for(output)
     found = qcut.load(saved)
-    reading = rows.like_fitted(found) | reading
-    if found.states.columns and not {"state", "path", "layout"} & reading.keys():
-        reading["state"] = found.states.columns
+    reading = rows.like_fitted(found) | _remembered(found, reading) | reading
 
     if min_dwell is None:
         states, source = read_states(as_source(logs), **reading)
@@ -56,3 +55,11 @@ def label(
         f"Labelled {int((segments >= 0).sum()):,} of {terminal.counted(len(segments), 'row')}."
         + (f" {unseen:,} had a state that {saved} never saw." if unseen else "")
     )
+
+
+def _remembered(found: "qcut.Segmentation", given: dict[str, Any]) -> dict[str, Any]:
+    """The options that the result's own log was read with, but for those that `given` replace."""
+    from qcut.logs.options import REPEATED_OPTIONS
+
+    kept = {name for group in REPEATED_OPTIONS if given.keys().isdisjoint(group) for name in group}
+    return {name: value for name, value in found.states.reading.items() if name in kept}

@@ -30,6 +30,9 @@ def assemble(table: Table, roles: Roles, options: Options) -> Log:
     """The table's log. Its `source` links the rows to the states."""
     columns = _fetcher(table, roles, options)
     states, codes, next_codes = _read_states(columns, roles, options)
+    # Where the format or the layout supplies the state, its column is not one of the file's.
+    is_supplied = table.layout == "paths" or "state" in table.defaults
+    states.reading = options.to_repeat() | ({} if is_supplied else {"state": roles["state"]})
     notes = list(table.notes)
     episodes = find_episodes(columns, roles, options, table.file_offsets(len(codes)), notes)
     if next_codes is None:

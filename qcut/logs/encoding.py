@@ -128,5 +128,5 @@ def unite(parts: Sequence[States]) -> tuple[States, list[Codes]]:
     else:
         names, codes = number_objects([name for part in filled for name in part])
     states = States(names, discretiser)
-    states.columns = filled[0].columns
+    states.columns, states.reading = filled[0].columns, dict(filled[0].reading)
     return states, np.split(codes, np.cumsum([len(part) for part in parts[:-1]]))

@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
 from qcut.errors import InputError
 from qcut.logs.discretisers import Discretiser, Grid
+from qcut.logs.names import plain
 
 Names = str | int | Sequence[str | int] | None
 COLUMN_OPTIONS = (
     *("episode", "state", "next_state", "time", "count", "path"),
     *("action", "reward", "terminated", "end", "start"),
 )
+REPEATED_OPTIONS = (
+    ("state", "path", "layout"),
+    ("episode", "gap", "terminated", "end", "start"),
+    *(("time",), ("next_state",), ("count",), ("path_separator",)),
+)
+"""What a result remembers of how its log was read, in groups that are overridden together."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +63,13 @@ class Options:
     def cells(self) -> Discretiser | None:
         """How continuous states are made discrete, if they are."""
         return self.discretiser if self.cell is None else Grid(self.cell)
+
+    def to_repeat(self) -> dict[str, Any]:
+        """Those of `REPEATED_OPTIONS` that were given, as values that can be saved."""
+        given = {name: getattr(self, name) for group in REPEATED_OPTIONS for name in group}
+        if (gap := given["gap"]) is not None:
+            given["gap"] = f"{gap.total_seconds()}s" if isinstance(gap, timedelta) else str(gap)
+        return {name: plain(value) for name, value in given.items() if value is not None}
 
 
 def flag(option: str) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class States(Sequence[Any]):
     name_of = staticmethod(plain)
     columns: tuple[str, ...] = ()
     """The columns that the states were read from, if they come from a table."""
+    reading: Mapping[str, Any] = MappingProxyType({})
+    """The options of `read_log` that read another log of the same kind in the same way."""
 
     def __init__(self, names: Iterable[Hashable] | NDArray[Any], discretiser: Any = None) -> None:
         self.array: NDArray[Any] | None = None

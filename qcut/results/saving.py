@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from qcut import archive
 from qcut.archive import require
 from qcut.logs.graph import TransitionGraph
+from qcut.logs.names import plain
+from qcut.logs.options import COLUMN_OPTIONS, REPEATED_OPTIONS
 from qcut.logs.states import States
 from qcut.segmentation.hierarchy import Hierarchy
 from qcut.segmentation.published.cutting import AcceptedCut
@@ -24,6 +26,7 @@ def save(found: Segmentation, path: str | os.PathLike[str]) -> None:
     fields = {
         "states": graph.states,
         "state_columns": list(graph.states.columns),
+        "reading": dict(graph.states.reading),
         "counts": {"rows": counts.indptr, "heads": counts.indices, "values": counts.data},
         "ends": [graph.start_counts, graph.end_counts, graph.terminal_counts],
         "labels": found.labels,
@@ -46,6 +49,7 @@ def load(path: str | os.PathLike[str]) -> Segmentation:
 def _build(
     states: States,
     state_columns: list[str],
+    reading: dict[str, Any],
     counts: dict[str, Any],
     ends: list[Any],
     labels: Any,
@@ -57,6 +61,7 @@ def _build(
     require(isinstance(states, States) and len(states), "states")
     require(all(isinstance(text, str) for text in (method, *state_columns)), "names")
     n_states, states.columns = len(states), tuple(state_columns)
+    states.reading = {option: _option(option, value) for option, value in reading.items()}
     matrix = _matrix(n_states, **counts)
     graph = TransitionGraph.from_counts(matrix, *ends[:2], terminals=ends[2], states=states)
     labels = _numbers(labels, n_states, "labels", n_states)
@@ -65,6 +70,14 @@ def _build(
         _numbers(cut["heads"], n_states, "cuts", len(_numbers(cut["tails"], n_states, "cuts")))
     accepted = tuple(AcceptedCut(**cut) for cut in cuts)
     return Segmentation(graph, labels, method, accepted, _hierarchy(n_states, **hierarchy))
+
+
+def _option(name: str, value: Any) -> Any:
+    require(any(name in group for group in REPEATED_OPTIONS), "options")
+    parts = value if isinstance(value, list) and name in COLUMN_OPTIONS else [value]
+    kinds = (str, int) if name in COLUMN_OPTIONS else str
+    require(all(isinstance(part, kinds) for part in parts), "options")
+    return plain(value)
 
 
 def _matrix(n_states: int, rows: Any, heads: Any, values: Any) -> csr_array:
