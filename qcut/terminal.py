@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 BAD_INPUT = 2
 
+_COMPILING = "Compiling for this machine. This takes some seconds"
+_KEPT = ", and is kept for reuse."
+_NOT_KEPT = ". To keep the result for reuse, set NUMBA_CACHE_DIR to a writable folder."
+
 # Set only while a command runs on a terminal.
 _bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
 
@@ -141,10 +145,11 @@ def _reporting() -> Iterator[None]:
     class CompileNotice(event.Listener):
         given = False
 
-        def on_start(self, _: object) -> None:
+        def on_start(self, compiling: Any) -> None:
             if not self.given:
                 self.given = True
-                note("Compiling for this machine. This takes some seconds, and is kept for reuse.")
+                is_kept = compiling.data["dispatcher"].stats.cache_path is not None
+                note(_COMPILING + (_KEPT if is_kept else _NOT_KEPT))
 
         def on_end(self, _: object) -> None:
             pass

@@ -194,7 +194,7 @@ def _frame(axes: Axes, plane: raster.Plane, names: Sequence[str]) -> None:
         axes.set_aspect("auto")
     for axis, number in zip((axes.xaxis, axes.yaxis), plane.axes, strict=True):
         axis.set_major_locator(
-            MaxNLocator(steps=[1, 2, 5, 10], integer=plane.is_whole, min_n_ticks=1)
+            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=plane.is_whole, min_n_ticks=1)
         )
         axis.set_major_formatter(ScalarFormatter(useOffset=False))
         axis.set_label_text(tables.axis_label(names, number), **_LITERAL)

@@ -43,6 +43,15 @@ def test_compiling_is_announced_once(capsys):
     assert capsys.readouterr().err.count("Compiling") == (0 if numba.config.DISABLE_JIT else 1)
 
 
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
+def test_code_that_has_no_cache_is_not_said_to_be_kept(capsys):
+    def work():
+        numba.njit(lambda: 1)()
+
+    assert status_of(work) == 0
+    assert "set NUMBA_CACHE_DIR" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("on_terminal", [True, False])
 def test_progress_is_drawn_on_a_terminal_only(monkeypatch, on_terminal):
     class Stream(io.StringIO):
