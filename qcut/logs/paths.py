@@ -17,6 +17,7 @@ from qcut.logs.vocabulary import key
 
 _SEPARATORS = ("->", "=>", "\N{RIGHTWARDS ARROW}", ">", "\t", ";", "|", ",", " ")
 _BULKY = 200
+_NAMES_PER_WORD = 4
 _PRINTED_LIST = r"^\s*\[.*\]\s*$"
 
 
@@ -75,6 +76,20 @@ def _find_separator(text: pa.ChunkedArray) -> str | None:
     return next((mark for mark, share in shares.items() if share > most / 2), None)
 
 
+def _checked_separator(text: pa.ChunkedArray) -> str:
+    """A mark within one name, as in an address, leaves pieces that seldom come twice."""
+    separator = _find_separator(text) or " "
+    sample = text[:1000]
+    pieces, words = (pc.list_flatten(pc.split_pattern(sample, mark)) for mark in (separator, " "))
+    n_names, n_words = len(pieces.unique()), len(words.unique())
+    if n_names > len(pieces) / 2 and n_names > _NAMES_PER_WORD * n_words:
+        raise InputError(
+            f"The states of a path could be parted by {separator!r} or by spaces. "
+            f"Choose with --path-separator {separator!r} or --path-separator ' '."
+        )
+    return separator
+
+
 def _split(text: pa.ChunkedArray, separator: str | None) -> pa.ChunkedArray:
     if pc.any(pc.match_substring_regex(text[:1000], r"^\s*\[\s*[(\[]")).as_py():  # Of points.
         text = pc.replace_substring_regex(text, r"^\s*\[|\]\s*$", "")
@@ -85,7 +100,7 @@ def _split(text: pa.ChunkedArray, separator: str | None) -> pa.ChunkedArray:
         text = pc.replace_substring_regex(text, quotes, "")
         between = rf"""['"]?\s*{re.escape(separator)}\s*['"]?"""
         text, separator = pc.replace_substring_regex(text, between, "\x1f"), "\x1f"
-    separator = separator or _find_separator(text) or " "
+    separator = separator or _checked_separator(text)
     text = pc.utf8_trim(pc.utf8_trim_whitespace(text), separator if len(separator) == 1 else "")
     text = pc.if_else(pc.equal(text, ""), None, text)
     return pc.utf8_split_whitespace(text) if separator == " " else pc.split_pattern(text, separator)

@@ -16,7 +16,13 @@ from qcut.logs.numbering import kept_positions
 from qcut.logs.options import COLUMN_OPTIONS, Options
 from qcut.logs.paths import unfolded
 from qcut.logs.readers import find_files, open_table
-from qcut.logs.roles import Roles, choose_roles, choose_state, refuse_hidden_episodes
+from qcut.logs.roles import (
+    Roles,
+    choose_roles,
+    choose_state,
+    refuse_hidden_episodes,
+    refuse_row_key,
+)
 from qcut.logs.selection import listed
 from qcut.logs.source import Source
 from qcut.logs.states import States
@@ -124,8 +130,10 @@ def checked_roles(table: Table, options: Options) -> Roles:
     bounded = any(
         roles[option] for option in ("episode", "next_state", "terminated", "end", "start")
     )
-    if not bounded and options.episode is None and "episode" not in table.defaults:
-        refuse_hidden_episodes(table, roles, max(len(table.paths), 1))
+    if options.episode is None and "episode" not in table.defaults:
+        refuse_row_key(table, roles)
+        if not bounded:
+            refuse_hidden_episodes(table, roles, max(len(table.paths), 1))
     return roles
 
 

@@ -91,6 +91,22 @@ def refuse_hidden_episodes(table: Table, roles: Roles, n_files: int) -> None:
         )
 
 
+def refuse_row_key(table: Table, roles: Roles) -> None:
+    """Raise `InputError` if the `id` that was taken for the episode only numbers the rows."""
+    if list(map(key, roles["episode"])) != ["id"]:
+        return
+    name = roles["episode"][0]
+
+    def is_key(cells: pa.ChunkedArray) -> bool:
+        return bool(2 < len(cells) == pc.count_distinct(decoded(cells)).as_py())
+
+    if is_key(table.sample[name]) and is_key(fetch(table, name).cells):
+        raise InputError(
+            f"Every row of {table.name} has its own '{name}', so that seems not to be the episode. "
+            "Name the episode's column with --episode, or give --episode none if there is none."
+        )
+
+
 def _could_name_episodes(table: Table, name: str) -> bool:
     cells = decoded(table.sample[name])
     if key(name) in vocabulary.OTHERS["action"] | vocabulary.OTHERS["reward"]:

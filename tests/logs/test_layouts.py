@@ -209,3 +209,21 @@ def test_the_next_state_is_recognised(episodes, header):
 def test_lists_are_rows_if_columns_are_named():
     log = qcut.read_log([(1, "a"), (1, "b"), (2, "a")], episode=0, state=1)
     assert list(log.episodes()) == [["a", "b"], ["a"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["id,time,state\n1,1,a\n2,2,b\n3,3,a\n", "id,from,to,count\n1,a,b,1\n2,b,a,1\n3,a,c,0\n"],
+)
+def test_a_database_s_row_key_is_not_taken_for_the_episode(read, text):
+    with pytest.raises(InputError, match="has its own 'id'"):
+        read(text)
+    assert read(text, episode="none").n_transitions == 2
+
+
+def test_a_comma_within_one_name_does_not_silently_part_paths(read):
+    paths = np.random.default_rng(0).choice(["/", "/cart", "/pay", "/help", "/?q=a,b"], (80, 15))
+    text = "\n".join(map(" ".join, paths))
+    with pytest.raises(InputError, match="or by spaces"):
+        read(text, layout="paths")
+    assert list(read(text, layout="paths", path_separator=" ").episodes()) == paths.tolist()
