@@ -73,7 +73,14 @@ def overheads() -> Iterator[list[object]]:
         return env
 
     potential = rl.fit_potential(log, 0.99)
-    for n_lanes, steps in ((None, 50_000), (8, 3000), (64, 2000), (1024, 300)):
+    for n_lanes, steps in (
+        (None, 50_000),
+        (2, 3000),
+        (4, 3000),
+        (8, 3000),
+        (64, 2000),
+        (1024, 300),
+    ):
         wrappers = [
             gym.Wrapper if n_lanes is None else VectorWrapper,
             rl.RecordLog,

@@ -43,13 +43,14 @@ class SegmentTracker:
         """Switch to another segmentation. Its labels are its own, so lanes forget their last."""
         self.segmentation = segmentation
         self._last = self._lanes.storage(-1)
-        # Twice the label, plus one at a bottleneck: one look-up gives both. Unseen states are
-        # numbered -1, and so read the extra entry at the end.
-        self._states, self._codes = qcut.States([]), np.array([-2])
+        self._states = qcut.States([]) if segmentation is None else segmentation.states
+        # Unseen states are numbered -1, and so read an extra entry at the end.
+        self._labels = np.full(len(self._states) + 1, -1)
+        self._is_bottleneck = np.zeros(len(self._states) + 1, bool)
         if segmentation is not None:
-            self._states = segmentation.states
-            self._codes = 2 * np.append(segmentation.labels, -1).astype(np.int64)
-            self._codes[self._states.numbers(segmentation.bottlenecks)] += 1
+            self._labels[:-1] = segmentation.labels
+            self._is_bottleneck[self._states.numbers(segmentation.bottlenecks)] = True
+        self._is_labelled = self._labels >= 0
 
     def begin(self, lane: Any, state: Any) -> Notes:
         self._last[lane] = -1
@@ -61,12 +62,13 @@ class SegmentTracker:
         return None, self._arrive(lane, state)
 
     def _arrive(self, lane: Any, state: Any) -> Notes:
-        code = self._lanes.look_up(self._states, self._codes, state)
-        segment, last = code >> 1, self._last[lane]
-        entered = (segment >= 0) & (segment != last)
-        self._last[lane] = last + entered * (segment - last)
+        lanes, last = self._lanes, self._last[lane]
+        number = lanes.number(self._states, state)
+        segment = lanes.look_up(self._labels, number)
+        is_labelled = lanes.look_up(self._is_labelled, number)
+        self._last[lane] = now = lanes.where(is_labelled, segment, last)
         return {
             "segment": segment,
-            "segment_changed": entered & (last >= 0),
-            "at_bottleneck": code & 1 == 1,
+            "segment_changed": (now != last) & (last >= 0),
+            "at_bottleneck": lanes.look_up(self._is_bottleneck, number),
         }

@@ -58,8 +58,14 @@ class OneLane:
     def evaluate(self, function: Callable[[Any], float], state: Any) -> Any:
         return _finite_potential(function, state)
 
-    def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
-        return table.item(states.number(state))
+    def number(self, states: qcut.States, state: Any) -> Any:
+        return states.number(state)
+
+    def look_up(self, table: NDArray[Any], number: Any) -> Any:
+        return table.item(number)
+
+    def where(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
+        return chosen if condition else otherwise
 
     def join(self, entries: list[Any]) -> Any:
         """Entries of successive steps as one array, or as a list if they are not numeric."""
@@ -83,8 +89,14 @@ class ManyLanes:
             return function.batch(state)
         return np.array([_finite_potential(function, one) for one in state], np.float64)
 
-    def look_up(self, states: qcut.States, table: NDArray[Any], state: Any) -> Any:
-        return table.take(states.numbers(state))
+    def number(self, states: qcut.States, state: Any) -> Any:
+        return states.numbers(state).astype(np.intp)
+
+    def look_up(self, table: NDArray[Any], number: Any) -> Any:
+        return table[number]
+
+    def where(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
+        return np.where(condition, chosen, otherwise)
 
     def join(self, entries: list[Any]) -> Any:
         return concatenate(entries)

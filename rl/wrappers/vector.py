@@ -40,12 +40,14 @@ class VectorAdapter(VectorWrapper):
             )
         # In Gymnasium 1.1, vector environments of one task overwrite each other's metadata.
         mode = getattr(env.unwrapped, "autoreset_mode", env.metadata["autoreset_mode"])
-        self._mode = AutoresetMode(mode)
+        self._same_step = AutoresetMode(mode) is AutoresetMode.SAME_STEP
+        self._next_step = AutoresetMode(mode) is AutoresetMode.NEXT_STEP
         self._lanes = ManyLanes(env.num_envs)
         self._keyed = key is not None
         self._observations = Rows(env.single_observation_space, env.num_envs, key)
         self._actions = Rows(env.single_action_space, env.num_envs)
         self._resetting = np.zeros(env.num_envs, bool)
+        self._all, self._all_given = np.arange(env.num_envs), np.ones(env.num_envs, bool)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, Notes]:
         # Read first: the environment takes the mask out of the options.
@@ -67,16 +69,17 @@ class VectorAdapter(VectorWrapper):
         observations, rewards, terminated, truncated, inner_info = self.env.step(actions)
         info = dict(inner_info)
         ended = np.logical_or(terminated, truncated)
-        (moved,), (fresh,) = (~self._resetting).nonzero(), self._resetting.nonzero()
-        if self._mode is AutoresetMode.NEXT_STEP:
+        (fresh,) = self._resetting.nonzero()
+        moved = (~self._resetting).nonzero()[0] if len(fresh) else self._all
+        if self._next_step:
             self._resetting = ended
-        elif self._mode is AutoresetMode.SAME_STEP:
+        elif self._same_step:
             (fresh,) = ended.nonzero()
 
         notes: Notes = {}
         if len(moved):
             states = self._states(moved, observations, info)
-            if self._mode is AutoresetMode.SAME_STEP and len(fresh):
+            if self._same_step and len(fresh):
                 states = overwrite(states, fresh, self._final_states(fresh, info))
             bonus, notes = self._listener.advance(
                 moved,
@@ -86,7 +89,9 @@ class VectorAdapter(VectorWrapper):
                 terminated[moved],
                 truncated[moved],
             )
-            if bonus is not None:
+            if bonus is not None and moved is self._all:
+                rewards = rewards + bonus
+            elif bonus is not None:
                 rewards = np.array(rewards, np.float64)
                 rewards[moved] += bonus
         if len(fresh):
@@ -109,17 +114,20 @@ class VectorAdapter(VectorWrapper):
 
     def _note(self, info: Notes, lanes: Lane, notes: Notes) -> None:
         """Add entries in Gymnasium's way: an array for each, and a mask under `_name`."""
+        if not notes:
+            return
         n_lanes = self._lanes.n
+        if len(lanes) == n_lanes:
+            for name, values in notes.items():
+                info[name], info["_" + name] = values, self._all_given.copy()
+            return
         given = np.zeros(n_lanes, bool)
         given[lanes] = True
         for name, values in notes.items():
             mask = "_" + name
-            if len(lanes) == n_lanes:
-                info[name], info[mask] = values, given.copy()
-                continue
             column = np.array(info[name]) if name in info else np.zeros(n_lanes, values.dtype)
             column[lanes] = values
-            info[name], info[mask] = column, given | info.get(mask, False)
+            info[name], info[mask] = column, given | info[mask] if mask in info else given.copy()
 
 
 def _raw_rewards(rewards: Any, info: Notes) -> NDArray[np.float64]:
