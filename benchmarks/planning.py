@@ -7,11 +7,11 @@ import numpy as np
 
 import rl
 from benchmarks.harness import print_table
-from rl.agents.explorer import ALPHA, GAMMA, repelling_explorer
-from rl.agents.policy import RandomWalk
+from rl.agents.explorer import ALPHA, GAMMA, Explorer, repelling_explorer
+from rl.agents.policy import RandomWalk, best_action
 from rl.agents.run import Run
 from rl.agents.settings import Settings
-from rl.agents.td import Sarsa
+from rl.agents.td import Sarsa, td_update
 from rl.compiled import compiled_methods
 
 SEEDS = range(1000, 1020)
@@ -52,18 +52,45 @@ class CountBonus(NamedTuple):
         return 0.0
 
 
-def count_bonus(offset: float):
+def count_bonus(offset: float, alpha: float = ALPHA):
     def agent(n_states: int, n_actions: int) -> Sarsa:
         bonus = CountBonus(np.zeros(n_states), offset)
-        return Sarsa.new(np.zeros((n_states, n_actions)), ALPHA, GAMMA, bonus)
+        return Sarsa.new(np.zeros((n_states, n_actions)), alpha, 0.9, bonus)
 
     return agent
+
+
+@compiled_methods
+class ReplayedCountBonus(NamedTuple):
+    """The explorer itself, with the count bonus minus 1 in place of its trace."""
+
+    q: np.ndarray
+    last_visit: np.ndarray
+    led_to: np.ndarray
+    now: np.ndarray
+    visits: np.ndarray
+    counted: np.ndarray
+
+    act, learn = Explorer.act, Explorer.learn
+
+    def charge(self, move):
+        self.visits[move.next_state] += self.counted[0] < self.now[0]  # Replays are no visits.
+        self.counted[0] = self.now[0]
+        bonus = (self.visits[move.next_state] ** -0.5 - 1) / (1 - GAMMA * move.terminated)
+        td_update(self.q, move, bonus, best_action(self.q, move.next_state), ALPHA, GAMMA)
+
+
+def replayed_count_bonus(n_states: int, n_actions: int) -> ReplayedCountBonus:
+    explorer = repelling_explorer(n_states, n_actions)
+    return ReplayedCountBonus(*explorer, np.zeros(n_states), np.zeros(1))
 
 
 EXPLORERS = {
     "Random walk": (lambda n_states, n_actions: RandomWalk(n_actions), 0.0),
     "Count bonus": (count_bonus(0.0), 0.1),
     "Count bonus minus 1, greedy": (count_bonus(-1.0), 0.0),
+    "The same, step size 1": (count_bonus(-1.0, 1.0), 0.0),
+    "Count bonus with the explorer's replay": (replayed_count_bonus, 0.0),
     "Repelling explorer": (repelling_explorer, 0.0),
 }
 

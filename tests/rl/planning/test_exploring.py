@@ -13,12 +13,14 @@ def test_entering_a_state_costs_its_trace_and_rewards_do_not_count():
     explorer = repelling_explorer(3, 2)
     for state, next_state in [(0, 1), (1, 2), (2, 0)]:
         explorer.learn(Transition(state, 0, 100.0, next_state, False, False), Clock(0, 0, 0), None)
-    assert explorer.q[:, 0].tolist() == [0, 0, -ALPHA * TRACE_DECAY**2]
+    assert explorer.q[1:, 0].tolist() == [0, -ALPHA * TRACE_DECAY**2]
+    # Back in state 0, it replays its step into 1, which was free then and has a trace now.
+    assert explorer.q[0].tolist() == [-ALPHA * TRACE_DECAY, 0]
 
 
 def test_it_covers_six_rooms_in_a_few_steps_for_each_state():
-    log = rl.explore(rl.make_env("six-rooms"), 12_000, seed=0)
-    assert log.n_transitions == 12_000
+    log = rl.explore(rl.make_env("six-rooms"), 5000, seed=0)
+    assert log.n_transitions == 5000
     assert log.n_states > 0.95 * rl.load_domain("six-rooms").n_states
     assert log.rewards.max() == 10
 
