@@ -20,6 +20,7 @@ from rl.agents.run import Run, as_log
 from rl.agents.settings import Settings
 from rl.agents.td import QLearning, Sarsa, SarsaLambda
 from rl.domains.domain import Domain
+from rl.domains.solving import optimal_q
 from rl.planning.fitting import CURIOSITY, plan_potential
 from rl.shapers.basic import StatePotential
 from rl.wrappers.online import SCHEDULE
@@ -40,11 +41,7 @@ class Task:
     by_success: bool = False
 
     def __post_init__(self) -> None:
-        table, values = self.domain.table, np.zeros(self.domain.n_states)
-        for _ in range(1000):
-            onward = GAMMA * values[table.next_state] * ~table.terminated
-            self.best_q = (table.probability * (table.reward + onward)).sum(axis=2)
-            values = self.best_q.max(axis=1)
+        self.best_q = np.ascontiguousarray(optimal_q(self.domain.table, GAMMA))
         run = self.run(0, epsilon=0.0)
         run.learning.play(self.expert(), episodes=2000)
         self.best_steps = run.learning.tally.steps[:2000].mean()

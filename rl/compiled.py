@@ -15,8 +15,6 @@ from numba import types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import overload_method
 
-from qcut.jit import Function, kernel
-
 Class = TypeVar("Class", bound=type)
 
 # Numba attaches a method to all named tuples at once, where it would hide any field or method of
@@ -38,17 +36,6 @@ def is_compilable(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(is_compilable, value))
     return isinstance(value, np.ndarray | int | float | np.generic | np.random.Generator)
-
-
-def loop_kernel(function: Function) -> Function:
-    """A kernel that counts no references, and so may not create arrays, nor may what it calls.
-
-    Counting them for every array in a nested tuple would take most of each step's time.
-    """
-    compiled = kernel(function)
-    if compiled is not function:
-        compiled.targetoptions["_nrt"] = False  # type: ignore[attr-defined]
-    return compiled
 
 
 def _expose(method: Callable[..., Any], alias: str) -> None:

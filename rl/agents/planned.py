@@ -16,11 +16,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from qcut.jit import tight_kernel
 from rl.agents.experience import Experience
 from rl.agents.policy import Values
 from rl.agents.protocol import Clock, Transition
 from rl.agents.td import QLearning
-from rl.compiled import compiled_methods, loop_kernel
+from rl.compiled import compiled_methods
 from rl.planning.model import END, terminal_state
 from rl.planning.values import choice_value, order_backwards, settle
 from rl.shapers.basic import StatePotential
@@ -77,7 +78,7 @@ class Planned(NamedTuple):
             plan(experience, self.learner.q, scratch.nearby[:found], scratch)
 
 
-@loop_kernel
+@tight_kernel
 def plan(experience: Experience, q: Values, states: NDArray[np.int32], scratch: Scratch) -> int:
     """Solve for these states, with all other values held. Returns the updates that it took."""
     model, outlook, values = experience.model, experience.outlook(), experience.values
@@ -97,7 +98,7 @@ def plan(experience: Experience, q: Values, states: NDArray[np.int32], scratch: 
     return updates
 
 
-@loop_kernel
+@tight_kernel
 def find_nearby(experience: Experience, start: int, scratch: Scratch) -> int:
     """Fill `scratch.nearby` with the visited states fewest steps away. Returns their number."""
     model, nearby, listed = experience.model, scratch.nearby, scratch.waiting

@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 import qcut
+from qcut.jit import tight_kernel
 from rl.agents.loop import STEP_RECORD, Place, Schedule, Tally, take_steps
 from rl.agents.protocol import Agent
 from rl.agents.settings import MAX_EPISODES, Settings
 from rl.checks import MAX_COUNT, require_count
-from rl.compiled import is_compilable, loop_kernel
+from rl.compiled import is_compilable
 from rl.domains.live import LiveWorld
 
 if TYPE_CHECKING:
     from rl.domains.domain import Domain
 
-_compiled_take_steps = loop_kernel(take_steps)
+_compiled_take_steps = tight_kernel(take_steps)
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 4096, 1 << 20
 _CHUNK_SECONDS = 0.05

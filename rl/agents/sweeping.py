@@ -12,11 +12,11 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from qcut.jit import step
+from qcut.jit import step, tight_kernel
 from rl.agents.experience import Experience
 from rl.agents.policy import Values, epsilon_greedy
 from rl.agents.protocol import Clock, Transition
-from rl.compiled import compiled_methods, loop_kernel
+from rl.compiled import compiled_methods
 from rl.planning.model import END, Model
 from rl.planning.values import Outlook, choice_value, has_changed, state_value
 from rl.shapers.basic import UNSHAPED
@@ -73,7 +73,7 @@ class PrioritizedSweeping(NamedTuple):
             self.q[state, action] = choice_value(model, outlook, self.experience.values, choice)
 
 
-@loop_kernel
+@tight_kernel
 def _back_up(
     model: Model, outlook: Outlook, values: NDArray[np.float64], queue: Queue, backups: int
 ) -> None:

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qcut.jit import tight_kernel
 from rl.agents.policy import Values
-from rl.compiled import compiled_methods, loop_kernel
+from rl.compiled import compiled_methods
 
 _LEDGER_LENGTH = 128
 _SMALLEST_SCALE = 1e-20
@@ -105,7 +106,7 @@ class Traces(NamedTuple):
         self.settle(q)
 
 
-@loop_kernel
+@tight_kernel
 def _settle(traces: Traces, q: Values) -> None:
     """Pay every state, fold the scale into the weights, and unlist the states that have faded."""
     owed_from, scale = traces.ledger, traces.scale[0]

@@ -1,16 +1,16 @@
 """Population-based exploration through repulsive reward shaping (thesis, Algorithm 1)."""
 
+from qcut.jit import tight_kernel
 from rl.agents.policy import Values
 from rl.agents.population import Population, take_rounds
 from rl.agents.run import Run
 from rl.agents.td import Sarsa
 from rl.checks import require_count, require_number
-from rl.compiled import loop_kernel
 from rl.shapers.repulsion import named_repulsion
 
 MAX_SUB_AGENTS = 1000
 
-_compiled_take_rounds = loop_kernel(take_rounds)
+_compiled_take_rounds = tight_kernel(take_rounds)
 
 
 def rrs(

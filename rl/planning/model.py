@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.jit import step
-from rl.compiled import loop_kernel
+from qcut.jit import step, tight_kernel
 
 END = -1
 """The end of a chain."""
@@ -83,7 +82,7 @@ def add_outcome(model: Model, choice: int, successor: int, count: float) -> None
     model.tries[choice] += count
 
 
-@loop_kernel
+@tight_kernel
 def add_outcomes(
     model: Model, choices: NDArray[np.int32], successors: NDArray[np.int32], counts: NDArray
 ) -> None:

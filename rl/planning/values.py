@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qcut.jit import step
-from rl.compiled import loop_kernel
+from qcut.jit import step, tight_kernel
 from rl.planning.model import END, Model
 
 # Planning must converge even for a learner that does not discount.
@@ -113,7 +112,7 @@ def has_changed(outlook: Outlook, old: float, new: float) -> bool:
     return abs(new - old) > _TOLERANCE * (1.0 - outlook.discount) * abs(new)
 
 
-@loop_kernel
+@tight_kernel
 def order_backwards(
     model: Model, states: NDArray[np.int32], waiting: NDArray[np.bool_], order: NDArray[np.int32]
 ) -> int:
@@ -144,7 +143,7 @@ def order_backwards(
     return found
 
 
-@loop_kernel
+@tight_kernel
 def _sweep(
     model: Model,
     outlook: Outlook,
