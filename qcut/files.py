@@ -38,6 +38,8 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise FileNotFoundError(errno.ENOENT, "Its folder does not exist", os.fspath(path))
     if target.exists() and not target.is_file():
         raise OSError(errno.EINVAL, "Is a folder or a device; name a file", os.fspath(path))
+    if target.exists() and not os.access(target, os.W_OK):  # renaming over it would succeed
+        raise PermissionError(errno.EACCES, "Is read-only; choose another name", os.fspath(path))
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(errno.EACCES, "Its folder is not writable", os.fspath(path))
 

@@ -104,7 +104,7 @@ def test_a_claim_cannot_choose_easier_terminals_than_the_graph_s():
         ("1\n9\n", "line 2: '9' is not a node"),
         ("", "is empty"),
         ("c " * 1000 + "\n" * 100_000, "line 1: 'c' is not a node"),
-        ('{"value": 3,\n}', "line 2"),
+        ('{"value":\n}', "line 2"),
         ("[" * 100_000, "not valid JSON"),
         ({"cut": [1]}, "none of the keys"),
         ({"version": 2, "value": 3}, "version 2"),

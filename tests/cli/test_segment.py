@@ -1,6 +1,7 @@
 import csv
 import runpy
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet
@@ -191,3 +192,13 @@ def test_bins_of_longitude_keep_the_digits_that_tell_them_apart(tmp_path):
 def test_an_array_s_columns_are_not_mistaken_for_coordinates():
     np.save("points.npy", [[[5, 7], [6, 7], [5, 7]]])
     assert "column 0 5 to 6, column 1 7\n" in qcut_command("segment", "points.npy").out
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    kept = tmp_path / "kept.csv"
+    kept.write_text("mine")
+    kept.chmod(0o444)
+    # The superuser may write to anything, so ask the mode instead.
+    monkeypatch.setattr("os.access", lambda path, mode: bool(Path(path).stat().st_mode >> 6 & mode))
+    status, _, message = qcut_command("segment", "log.csv", "-o", kept)
+    assert (status, "read-only" in message, kept.read_text()) == (2, True, "mine")
