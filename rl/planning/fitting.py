@@ -39,7 +39,7 @@ CURIOSITY = 1e-6
 _STEEPEST = 4.0
 # How small V - W may become, as a share of H - W, before a float loses it: beside W, and alone.
 _FAINTEST_BESIDE_COSTS, _FAINTEST_ALONE = 1e-9, 1e-30
-_MOST_TRIED_ONCE = 0.25
+_MOST_TRIED_ONCE, _NEARLY_ALL = 0.25, 0.98
 
 
 def fit_potential(
@@ -155,9 +155,16 @@ def _checked_steps(log: qcut.Log) -> Steps:
 
 
 def _is_thin(model: Model) -> bool:
-    """Whether the log keeps to a few paths: its choices seldom recur, or have no alternative."""
-    alternatives = len(model.owner) / np.count_nonzero(np.diff(model.first_choice))
-    return bool(np.mean(model.tries == 1) > _MOST_TRIED_ONCE or alternatives < 2)
+    """Whether the log keeps to a few paths: its choices seldom recur, or have no alternative.
+
+    One that has tried nearly every action in every state has missed no path, however few its tries.
+    """
+    choices = np.diff(model.first_choice)
+    alternatives = choices[choices > 0].mean()
+    if alternatives < 2:
+        return True
+    is_exhaustive = alternatives >= _NEARLY_ALL * choices.max()
+    return not is_exhaustive and bool(np.mean(model.tries == 1) > _MOST_TRIED_ONCE)
 
 
 def _steepest(values: NDArray[np.float64], faintest: float) -> float:

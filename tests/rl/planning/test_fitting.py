@@ -192,6 +192,16 @@ def test_one_episode_does_not_lock_in_its_detour_where_steps_cost(optimistic, fi
     assert (run.learning.tally.steps[-50:].mean() < 18) == finds_it
 
 
+def test_a_log_that_tried_everything_once_is_not_thin():
+    moves = [(s, a, max(0, s + 2 * a - 1)) for s in range(9) for a in (0, 1)]
+    log = steps_log([(s, a, -1, after, after == 9) for s, a, after in moves])
+    default, sure, searching = (
+        rl.fit_potential(log, 0.9, optimistic=choice).values.tolist()
+        for choice in (None, False, True)
+    )
+    assert default == sure != searching
+
+
 def test_segment_values_are_the_means_of_the_planned_ones():
     log = path_log([0, 0, 0, 16])
     seen = qcut.TransitionGraph.from_log(qcut.Log.from_episodes([[0, 1, 2, 3]]))
