@@ -184,9 +184,22 @@ class _Chooser:
         if len(components) > 1:
             return [components]
         others = singles(vocabulary.OTHER_STATE[0]) + firsts
-        others += geographic or points(vocabulary.PLANAR)
+        planar = points(vocabulary.PLANAR)
+        others += geographic or planar + [(*xy, z) for xy in planar for z in self._heights()]
         only_column = [tuple(self.keys)] * (len(self.keys) == 1 and not self.table.textual)
         return others or singles(vocabulary.OTHER_STATE[1]) or only_column
+
+    def _heights(self) -> list[str]:
+        """Any `z` that changes within an episode. One that never does is no part of the way."""
+        sample = self.table.sample
+        named = self.chosen.get("episode") or self.free(set().union(*vocabulary.EPISODE))
+        episode = [name for name in named if name in sample.column_names]
+
+        def n_distinct(names: list[str]) -> int:
+            columns = pa.table({name: decoded(sample[name]) for name in names})
+            return columns.group_by(names).aggregate([]).num_rows if names else 1
+
+        return [z for z in self.free(["z"]) if n_distinct([*episode, z]) > n_distinct(episode)]
 
     def _other_end(self, name: str, ends: Iterable[tuple[str, str]] = vocabulary.ENDS) -> list[str]:
         """`to` for `from`, `target_id` for `source_id`, and so on, but not for dates."""

@@ -227,3 +227,10 @@ def test_a_comma_within_one_name_does_not_silently_part_paths(read):
     with pytest.raises(InputError, match="or by spaces"):
         read(text, layout="paths")
     assert list(read(text, layout="paths", path_separator=" ").episodes()) == paths.tolist()
+
+
+def test_a_third_axis_is_not_dropped_unless_it_is_fixed_in_each_episode():
+    track = {"id": [1, 2, 1, 2], "x": [0, 1, 1, 1], "y": [0, 0, 0, 1]}
+    assert qcut.read_log(track | {"z": [1.7, 1.6, 1.7, 1.6]}).source.columns["state"] == ("x", "y")
+    with pytest.raises(qcut.InputError, match="x,y,z"):
+        qcut.read_log(track | {"z": [0, 0, 1, 0]})

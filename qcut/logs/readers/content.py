@@ -82,7 +82,7 @@ class File:
     def not_text(self, encoding: str = "utf-8") -> InputError:
         return InputError(
             f"{self.name} is not {encoding} text. Name its encoding with --encoding, such as "
-            "cp1252 or utf-16, or its format with --format."
+            "cp1252 or utf-16. If it is a log in a binary format, name that with --format."
         )
 
     def archive(self) -> zipfile.ZipFile:
