@@ -129,6 +129,14 @@ def _log_of_visits(
         """Some logs leave the first row empty, and note each step in the row where it ends."""
         return column.is_blank(rows[firsts]) and not column.is_blank(rows[lasts])
 
+    def zeros_pad_first_rows(rewards: NDArray[np.float64]) -> bool:
+        """Others put 0 there. That shows if each episode lacks an action, or all else is paid."""
+        if rewards[firsts].any() or not np.nan_to_num(rewards[lasts]).any():
+            return False
+        ends = (rows[firsts], rows[lasts])
+        lacks_action = roles["action"] and any(map(columns(roles["action"])[0].is_blank, ends))
+        return bool(lacks_action) or np.count_nonzero(rewards == 0) == len(firsts) > 1
+
     if roles["action"]:
         parts = columns(roles["action"])
         steps = np.delete(rows, firsts if on_arrival(parts[0]) else lasts)
@@ -136,7 +144,7 @@ def _log_of_visits(
     if roles["reward"]:
         column = columns(roles["reward"])[0]
         rewards = column.floats()[rows]
-        if on_arrival(column):
+        if on_arrival(column) or zeros_pad_first_rows(rewards):
             log = replace(log, rewards=np.delete(rewards, firsts))
         else:
             final = None if np.isnan(rewards[lasts]).all() else rewards[lasts]

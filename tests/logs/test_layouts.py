@@ -234,3 +234,18 @@ def test_a_third_axis_is_not_dropped_unless_it_is_fixed_in_each_episode():
     assert qcut.read_log(track | {"z": [1.7, 1.6, 1.7, 1.6]}).source.columns["state"] == ("x", "y")
     with pytest.raises(qcut.InputError, match="x,y,z"):
         qcut.read_log(track | {"z": [0, 0, 1, 0]})
+
+
+@pytest.mark.parametrize(
+    ("columns", "rewards"),
+    [
+        ({"reward": [0, -1, -5] * 2}, [-1, -5]),
+        ({"reward": [0, 0, 1] * 2, "action": [1, 0, None] * 2}, [0, 1]),
+        ({"reward": [0, 0, 1] * 2, "action": [None, 1, 0] * 2}, [0, 1]),
+        ({"reward": [0, 0, 1] * 2, "action": [1, 0, 1] * 2}, [0, 0]),
+        ({"reward": [0, 1, 0] * 2, "action": [1, 0, None] * 2}, [0, 1]),
+    ],
+)
+def test_rewards_noted_on_arrival_after_a_first_row_of_zero(columns, rewards):
+    log = qcut.read_log({"episode": [1, 1, 1, 2, 2, 2], "state": list("abcabc"), **columns})
+    assert log.rewards.tolist() == rewards * 2
