@@ -4,6 +4,7 @@ python -m benchmarks.quality
 """
 
 import random
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -154,7 +155,7 @@ def main() -> None:
     finders = {name: partial(bottlenecks_of, method) for name, method in UNAIDED.items()}
     finders["betweenness, given the number"] = most_between
     scorers = [lambda *log, find=find: door_f1(*log, find(*log)) for find in finders.values()]
-    rooms = {name: family for name, family in DEVELOPED.items() if "web" not in name}
+    rooms = {name: family for name, family in DEVELOPED.items() if re.search("room|door", name)}
     print_table(["Door F1", *finders], mean_scores(rooms, scorers))
 
     scorers = [partial(rand_index, method) for method in ABLATIONS.values()]
