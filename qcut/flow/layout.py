@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qcut.flow.residual import ONE, index, place_edges
-from qcut.jit import tight_kernel
+from qcut.flow.residual import ONE, Index, index, place_edges
+from qcut.jit import step, tight_kernel
 
 
 class Layout(NamedTuple):
@@ -27,9 +27,11 @@ def lay_out(
     n_arcs = len(tails)
     scratch = np.empty((3 * n_arcs, 2), np.uint32)
     entries, edges = scratch[:n_arcs], scratch[n_arcs:].view(np.int32).reshape(-1, 4)
-    ends = np.zeros(n_nodes, np.uint32)
-    _sort_by_lower_end(tails, heads, ends, entries)
-    n_edges = _pair_up(ends, entries, directed, np.zeros(n_nodes, np.uint32), edges)
+    n_edges = _pair_in_order(tails, heads, directed, np.zeros(n_nodes, np.uint32), edges)
+    if n_edges < 0:
+        ends = np.zeros(n_nodes, np.uint32)
+        _sort_by_lower_end(tails, heads, ends, entries)
+        n_edges = _pair_up(ends, entries, directed, np.zeros(n_nodes, np.uint32), edges)
     first = np.empty(n_nodes + 1, np.uint32)
     block = np.empty((5, 2 * n_edges), np.uint32)
     head, mate, origin = block[2], block[3], block[4].view(np.int32)
@@ -41,6 +43,50 @@ def lay_out(
         _gather(capacities.view(np.int64), origin, capacity.view(np.int64))
     n_one_way = 2 * n_edges - len(tails) if directed else 0
     return Layout(first, head, mate, capacity, origin, 8 * n_one_way <= len(tails))
+
+
+@tight_kernel
+def _pair_in_order(
+    tails: np.ndarray, heads: np.ndarray, directed: bool, waiting: np.ndarray, edges: np.ndarray
+) -> int:
+    """As `_pair_up`, in one pass, for arcs in the order of a sparse matrix. -1 for any other order.
+
+    A node's edges up are then listed in the order in which their arcs down will come. `waiting`
+    holds the next of them.
+    """
+    n_edges, previous = index(0), -1
+    for arc in range(len(tails)):
+        tail, head = tails[arc], heads[arc]
+        position = (np.int64(tail) << 32) + head
+        if position < previous:
+            return -1
+        if position >> 32 != previous >> 32:
+            waiting[index(tail)] = n_edges
+        previous = position
+        if tail > head:
+            edge = waiting[index(head)]
+            while edge < n_edges and edges[edge, 0] == head and edges[edge, 1] < tail:
+                edge = index(edge + ONE)
+            is_open = edge < n_edges and edges[edge, 0] == head and edges[edge, 1] == tail
+            if is_open and edges[edge, 3] < 0:
+                edges[edge, 3], waiting[index(head)] = arc, edge + ONE
+                continue
+            waiting[index(head)] = edge
+        if tail != head:
+            _add_edge(edges, n_edges, min(tail, head), max(tail, head), arc, directed)
+            edges[n_edges, index(2 + (tail > head))] = arc
+            n_edges = index(n_edges + ONE)
+            if tail > head:
+                waiting[index(tail)] = n_edges
+    return int(n_edges)
+
+
+@step
+def _add_edge(
+    edges: np.ndarray, edge: Index, low: int, high: int, arc: Index, directed: bool
+) -> None:
+    edges[edge, 0], edges[edge, 1] = low, high
+    edges[edge, 2] = edges[edge, 3] = -1 if directed else arc
 
 
 @tight_kernel
@@ -77,8 +123,7 @@ def _pair_up(
             if high == low:
                 continue
             if latest[high] <= n_before or edges[index(latest[high] - ONE), column] >= 0:
-                edges[n_edges, 0], edges[n_edges, 1] = low, high
-                edges[n_edges, 2] = edges[n_edges, 3] = -1 if directed else arc
+                _add_edge(edges, n_edges, low, high, arc, directed)
                 latest[high] = n_edges = index(n_edges + ONE)
             edges[index(latest[high] - ONE), column] = arc
     return int(n_edges)

@@ -196,8 +196,10 @@ def _count_nodes(tails: np.ndarray, heads: np.ndarray, stated: int | None) -> in
         raise InputError(f"`n_nodes` must be an integer from 0 to {MAX_SIZE:,}, not {stated!r}.")
     limit, highest = MAX_SIZE if stated is None else int(stated), -1
     for ends in filter(len, (tails, heads)):
-        highest = max(highest, _most(ends))
-        if highest >= limit or _least(ends) < 0:
+        # Read as unsigned, a negative number is above any limit, so one pass checks both bounds.
+        wide = ends if ends.itemsize >= 4 else ends.astype(np.int32)
+        highest = max(highest, int(wide.view(wide.dtype.str.replace("i", "u")).max()))
+        if highest >= limit:
             arc = np.argmax((ends < 0) | (ends >= limit))
             raise InputError(
                 f"Arc {arc} touches node {ends[arc]}, but nodes run from 0 to {limit - 1}."
