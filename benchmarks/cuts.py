@@ -1,6 +1,6 @@
 """`min_cut` beside igraph, OR-Tools, PyMaxflow and SciPy: `python -m benchmarks.cuts [PART ...]`.
 
-The parts are rooms, others, dimacs and components, which run by default, and million and memory.
+The parts are rooms, million, others, dimacs, components and memory. By default all run.
 Times are CPU milliseconds: geometric means over graphs and terminals, of each one's best run.
 
 "Solve" starts from a built graph. "With build" starts from arrays of arcs; no peer takes terminal
@@ -197,4 +197,4 @@ def main(parts: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["rooms", "others", "dimacs", "components"])
+    main(sys.argv[1:] or [*FAMILIES, "components", "memory"])

@@ -1,7 +1,7 @@
 """Generated logs whose regions are known.
 
-The default method was developed on logs like those in DEVELOPED and FEATURELESS. The families in
-HELD_OUT were written after its constants were fixed.
+The default method was developed on logs like those in DEVELOPED and FEATURELESS. None of its
+constants was chosen on those in HELD_OUT.
 """
 
 from collections.abc import Callable
