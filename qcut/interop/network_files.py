@@ -8,6 +8,7 @@ from pathlib import Path
 from qcut.errors import InputError
 from qcut.flow.network import Problem
 from qcut.interop import dimacs, edge_lists
+from qcut.logs.options import check_decimal
 from qcut.logs.readers.content import File
 
 _DIMACS_LINE = re.compile(
@@ -33,8 +34,7 @@ def read_network(
     names them where the header does not make them plain; two names mean capacities of 1.
     `decimal` is "." or ",", for numbers that could be read either way.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal is '.' or ',', not {decimal!r}.")
+    check_decimal(decimal)
     file = open_file(path)
     content = file.utf8(encoding)
     is_named_so = _DIMACS_SUFFIXES & set(Path(file.name.lower()).suffixes)

@@ -56,8 +56,7 @@ class Options:
             raise InputError("Give a cell size or another discretiser, not both.")
         if self.layout not in (None, "rows", "paths"):
             raise InputError(f"--layout is 'rows' or 'paths', not {self.layout!r}.")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}.")
+        check_decimal(self.decimal)
 
     @property
     def cells(self) -> Discretiser | None:
@@ -70,6 +69,11 @@ class Options:
         if (gap := given["gap"]) is not None:
             given["gap"] = f"{gap.total_seconds()}s" if isinstance(gap, timedelta) else str(gap)
         return {name: plain(value) for name, value in given.items() if value is not None}
+
+
+def check_decimal(mark: str | None) -> None:
+    if mark not in (None, ".", ","):
+        raise InputError(f"--decimal is '.' or ',', not {mark!r}.")
 
 
 def flag(option: str) -> str:

@@ -51,8 +51,9 @@ def segment(
         check_k(k, graph)
 
     if name == DEFAULT:
-        labels = find_regions(weigh(graph.counts), resolution or 1.0)
-        found = Segmentation.from_labels(graph, labels, DEFAULT)
+        weights = weigh(graph.counts)
+        labels = find_regions(weights, resolution or 1.0)
+        found = Segmentation.from_labels(graph, labels, DEFAULT)._knowing(weights)
     else:
         found = getattr(qcut, name.replace("-", "_"))(graph, **given)
     return found if k is None else found.at(k)

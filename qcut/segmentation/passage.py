@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qcut.flow.preflow import source_side
 from qcut.flow.residual import SINK, SOURCE
 from qcut.logs.graph import TransitionGraph
-from qcut.segmentation.boundaries import find_contacts
+from qcut.segmentation.boundaries import Contacts, find_contacts
 from qcut.segmentation.placing import UNIT
 from qcut.segmentation.weights import Weights
 
@@ -33,6 +33,7 @@ class Passage:
     forward: int
     backward: int
     before: NDArray[np.bool_]
+    _contacts: Contacts
 
     def __repr__(self) -> str:
         return f"Passage(at {self.states}, {self.forward:,} steps forward, {self.backward:,} back)"
@@ -43,13 +44,14 @@ def find_passage(graph: TransitionGraph, weights: Weights) -> Passage | None:
     if surplus.clip(0).sum() <= ONE_WAY * graph.n_episodes:
         return None
     roles = np.select([surplus > 0, surplus < 0], [SOURCE, SINK]).astype(np.int8)
-    edges = np.flatnonzero(weights.tail < weights.head)
+    tail = weights.tail
+    edges = np.flatnonzero(tail < weights.head)
     capacities = (weights.capacity[edges] * UNIT).astype(np.int64)
-    tails, heads = weights.tail[edges].astype(np.int32), weights.head[edges].astype(np.int32)
+    tails, heads = tail[edges].astype(np.int32), weights.head[edges].astype(np.int32)
     before = source_side(tails, heads, capacities, capacities, roles)
     forward = round(before @ (graph.counts @ ~before))
     backward = round(~before @ (graph.counts @ before))
     if forward <= ONE_WAY * (forward + backward):
         return None
     contacts = find_contacts(graph.counts, weights, before.astype(np.int32))
-    return Passage(tuple(graph.states.take(contacts.state)), forward, backward, before)
+    return Passage(tuple(graph.states.take(contacts.state)), forward, backward, before, contacts)

@@ -120,8 +120,7 @@ class Segmentation:
             return self
         tree = finer_levels(self._weights, self.hierarchy, k)
         level = replace(self, labels=in_order_of_appearance(tree.level(k)), cuts=(), tree=tree)
-        vars(level)["_weights"] = self._weights
-        return level
+        return level._knowing(self._weights)
 
     @cached_property
     def bottlenecks(self) -> list[Any]:
@@ -204,6 +203,11 @@ class Segmentation:
 
         return notebook_table(self)
 
+    def _knowing(self, weights: Weights) -> Segmentation:
+        """Itself, spared from weighing its graph again."""
+        vars(self)["_weights"] = weights
+        return self
+
     @cached_property
     def _weights(self) -> Weights:
         return weigh(self.graph.counts)
@@ -216,9 +220,7 @@ class Segmentation:
     def _narrows(self) -> Contacts:
         if self.n_segments > 1 or self.passage is None:
             return self._contacts
-        across = find_contacts(
-            self.graph.counts, self._weights, self.passage.before.astype(np.int32)
-        )
+        across = self.passage._contacts
         return across._replace(sides=np.zeros_like(across.sides))
 
     def __repr__(self) -> str:

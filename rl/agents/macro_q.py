@@ -8,8 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from rl.agents.policy import Values, best_action, greedy, random_below
+from rl.agents.policy import Values, best_value, greedy, random_below
 from rl.agents.protocol import Clock, Transition
+from rl.agents.td import error_toward
 from rl.compiled import compiled_methods
 from rl.options.replay import OptionTable, find_entry
 from rl.shapers.basic import UNSHAPED
@@ -75,7 +76,7 @@ class MacroQ(NamedTuple):
 
     def learn(self, move: Transition, clock: Clock, rng: Generator) -> None:
         future = 0.0 if move.terminated else self.value(move.next_state)
-        error = move.reward + self.gamma * future - self.q[move.state, move.action]
+        error = error_toward(self.q, move, move.reward, future, self.gamma)
         self.q[move.state, move.action] += self.alpha * error
         if self.way[0] < 0:
             return
@@ -88,7 +89,7 @@ class MacroQ(NamedTuple):
 
     def value(self, state: int) -> float:
         """The highest value among the state's actions and options."""
-        highest = self.q[state, best_action(self.q, state)]
+        highest = best_value(self.q, state)
         for entry in range(self.options.first[state], self.options.first[state + 1]):
             highest = max(highest, self.option_q[entry])
         return highest

@@ -46,7 +46,7 @@ METHODS = {
     "rrs-bonus-limited-episode": _rrs("bonus-limited-episode", "... in the first episodes"),
     "superagent-subagents": _rrs("none", "Sarsa, taught by sub-agents without shaping"),
     "optimistic-q-learning": Method(
-        "classic:q_learning", "Q-learning from values just above 0", {"initial_q": 1e-6}
+        "classic:q_learning", "Q-learning from values just above 0", _HOPEFUL
     ),
     "prioritized-sweeping": Method(
         "planning:prioritized_sweeping", "Optimistic prioritized sweeping"

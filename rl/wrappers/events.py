@@ -49,7 +49,7 @@ class SegmentTracker:
         self._is_bottleneck = np.zeros(len(self._states) + 1, bool)
         if segmentation is not None:
             self._labels[:-1] = segmentation.labels
-            self._is_bottleneck[self._states.numbers(segmentation.bottlenecks)] = True
+            self._is_bottleneck[segmentation.bottleneck_numbers] = True
         self._is_labelled = self._labels >= 0
 
     def begin(self, lane: Any, state: Any) -> Notes:
