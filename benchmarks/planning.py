@@ -14,7 +14,7 @@ from rl.agents.settings import Settings
 from rl.agents.td import Sarsa, td_update
 from rl.compiled import compiled_methods
 
-SEEDS = range(1000, 1020)
+SEEDS = range(5000, 5020)
 LIMITS = {"six-rooms": 2000, "zigzag": 5000, "locked-shortcut": 5000, "hanoi-4": 5000}
 WARM_UPS = ("random-walk", "explorer")
 MOST_STEPS = 3_000_000

@@ -25,7 +25,7 @@ from rl.planning.fitting import CURIOSITY, plan_potential
 from rl.shapers.basic import StatePotential
 from rl.wrappers.online import SCHEDULE
 
-SEEDS = range(1000, 1020)
+SEEDS = range(5000, 5020)
 GAMMA, EPSILON, WINDOW, MOST_STEPS = 0.99, 0.1, 20, 600_000
 LEARNERS = {
     "Q-learning": lambda q, shaper: QLearning(q, 0.3, GAMMA, shaper),
